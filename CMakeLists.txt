@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.18)
+project(limpa VERSION 0.1.0 DESCRIPTION "A data-cleansing runtime" LANGUAGES C)
+
+set(LIMPA_LUA "lua5.4" CACHE STRING "The Lua to build for: lua5.4 or luajit")
+set(LIMPA_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+option(LIMPA_WERROR "Treat warnings as errors" OFF)
+option(LIMPA_THREADS "Spread work over threads" ON)
+
+include(scripts/cmake/compiler.cmake)
+
+# Sources are found by glob, so that adding one touches no shared file.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS runtime/*.c runtime/*.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS runtime/cli/*.c)
+list(REMOVE_ITEM sources ${cli_sources})
+
+include(scripts/cmake/libraries.cmake)
+include(scripts/cmake/generated.cmake)
+
+# Compiled once, for every product below.
+add_library(limpa_objects OBJECT ${sources} ${generated_sources})
+target_link_libraries(limpa_objects PUBLIC limpa_settings)
+
+# limpa.so, for `require "limpa"`. It takes Lua's functions from the program that loads it.
+add_library(limpa_module MODULE)
+target_link_libraries(limpa_module PRIVATE limpa_objects)
+set_target_properties(limpa_module PROPERTIES OUTPUT_NAME limpa PREFIX "")
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/include/limpa.h)
+add_executable(limpa_cli ${cli_sources})
+target_link_libraries(limpa_cli PRIVATE limpa_objects PkgConfig::lua)
+set_target_properties(limpa_cli PROPERTIES OUTPUT_NAME limpa)
+endif()
+
+# Each tests/c/NAME_test.c is a program, tests/NAME_test. The target c_tests builds them all.
+add_library(limpa_archive STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:limpa_objects>)
+target_link_libraries(limpa_archive PUBLIC limpa_settings PkgConfig::lua)
+add_custom_target(c_tests)
+file(GLOB test_sources CONFIGURE_DEPENDS tests/c/*_test.c)
+foreach(source IN LISTS test_sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE limpa_archive)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
+  add_dependencies(c_tests ${name})
+endforeach()

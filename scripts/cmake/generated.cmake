@@ -1,0 +1,21 @@
+# The two sources that the build writes: the list of operators, and the Lua layer as C strings.
+
+# Has the script <name>.cmake make generated/<name>.c out of the files that follow.
+function(limpa_generate name)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name}.cmake)
+  set(output ${PROJECT_BINARY_DIR}/generated/${name}.c)
+  set(listing ${PROJECT_BINARY_DIR}/generated/${name}.inputs)
+  file(GENERATE OUTPUT ${listing} CONTENT "${ARGN}") # changes when a file comes or goes
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DLISTING=${listing} -DOUTPUT=${output} -P ${script}
+    DEPENDS ${script} ${listing} ${ARGN}
+    VERBATIM)
+  set(generated_sources ${generated_sources} ${output} PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE lua_sources CONFIGURE_DEPENDS lua/limpa/*.lua)
+limpa_generate(embedded_modules ${lua_sources})
+if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/engine/operator.h)
+limpa_generate(all_operators ${sources})
+endif()

@@ -1,0 +1,51 @@
+# The libraries that Limpa uses, and the optional formats that need more of them.
+
+find_package(PkgConfig REQUIRED)
+
+# Links the libraries that pkg-config knows by these names.
+function(limpa_link)
+  foreach(package IN LISTS ARGN)
+    pkg_check_modules(${package} REQUIRED QUIET IMPORTED_TARGET ${package})
+    target_link_libraries(limpa_settings INTERFACE PkgConfig::${package})
+  endforeach()
+endfunction()
+
+# Declares the option LIMPA_WITH_<name>. On, it is defined for the C code too and links `packages`.
+# Off, it leaves out the sources whose paths under runtime/ start with the pattern `paths`.
+function(limpa_format name help paths)
+  option(LIMPA_WITH_${name} ${help} ON)
+  if(LIMPA_WITH_${name})
+    target_compile_definitions(limpa_settings INTERFACE LIMPA_WITH_${name})
+    limpa_link(${ARGN})
+  else()
+    list(FILTER sources EXCLUDE REGEX "/runtime/(${paths})")
+    set(sources ${sources} PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Only Lua's headers are shared: a module must not link a Lua of its own.
+pkg_check_modules(lua REQUIRED QUIET IMPORTED_TARGET ${LIMPA_LUA})
+target_include_directories(limpa_settings SYSTEM INTERFACE ${lua_INCLUDE_DIRS})
+
+find_library(LIMPA_LIBCSV csv REQUIRED)
+target_link_libraries(limpa_settings INTERFACE ${LIMPA_LIBCSV} m)
+target_link_options(limpa_settings INTERFACE LINKER:--as-needed)
+limpa_link(libxxhash libutf8proc libpcre2-8)
+
+if(LIMPA_THREADS)
+  find_package(Threads REQUIRED)
+  target_link_libraries(limpa_settings INTERFACE Threads::Threads)
+else()
+  target_compile_definitions(limpa_settings INTERFACE LIMPA_NO_THREADS)
+endif()
+
+limpa_format(JSON "Read and write JSON" "formats/json/|values/json" simdjson)
+limpa_format(XLSX "Read and write Excel workbooks" "formats/xlsx/" libzip expat xlsxwriter)
+limpa_format(PMML "Read and write PMML models" "formats/pmml/" expat)
+limpa_format(SQLITE "Read and write SQLite databases" "formats/sqlite/" sqlite3)
+limpa_format(ZLIB "Read and write .gz files" "formats/gzip" zlib)
+limpa_format(ZSTD "Read and write .zst files" "formats/zstd" libzstd)
+
+if(LIMPA_WITH_JSON)
+  enable_language(CXX)
+endif()
