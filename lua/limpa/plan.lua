@@ -1,0 +1,147 @@
+-- What declarations build with: making a plan's nodes, running them, and failing.
+local core = require "limpa.core"
+
+---What a dataset keeps on the Lua side; `core.details(data)` gives it.
+---@class limpa.Details
+---@field operator string
+---@field options table keeps the options' functions alive
+---@field inputs limpa.Dataset[]
+---@field outputs? table<string, fun(): any> makers of the further outputs
+---@field made? table<string, any> those that have been made
+---@field rejects? limpa.Dataset of a cached dataset: what was rejected on the way to it
+
+---What one step of a run did.
+---@class limpa.StepCounts
+---@field step string
+---@field operator string
+---@field inputs integer[] places in the same list
+---@field rowsIn integer
+---@field rowsOut integer
+---@field rowsRejected integer
+---@field rowsMatched integer
+---@field cellsChanged integer
+
+local plan = {}
+
+plan.unpack = rawget(table, "unpack") or rawget(_G, "unpack")
+
+---The hooks that `dr.configure` sets. `onRun` gets each finished run, for the command's report.
+---@type {onNotice: fun(message: string)?, onProgress: fun(progress: table)?, onRun: function?}
+plan.hooks = {}
+
+---The kind of the core's last failure: "usage", "data", "io", "closed pipe", "memory", "cancelled".
+---@type string?
+plan.last_failure = nil
+
+local PROGRESS_MILLISECONDS = 100
+
+---Raises an error at the user's line, however deep in Limpa this is called.
+---@param format string
+---@param ... any
+---@return any never
+function plan.fail(format, ...)
+  error(core.where() .. format:format(...), 0)
+end
+
+---@param message string
+function plan.notice(message)
+  if plan.hooks.onNotice then
+    plan.hooks.onNotice(message)
+  elseif rawget(_G, "io") then
+    io.stderr:write("limpa: ", message, "\n")
+  end
+end
+
+---Takes the results of a core function: delivers its notices, then raises its failure, if any.
+---@generic T
+---@param result T?
+---@param message? string
+---@param kind? string
+---@return T
+function plan.check(result, message, kind)
+  for _, notice in ipairs(core.notices() or {}) do
+    plan.notice(notice)
+  end
+  if result == nil then
+    plan.last_failure = kind
+    plan.fail("%s", message)
+  end
+  return result
+end
+
+---Adds a node to a plan. Options are plain data and functions; `step` is its name in reports.
+---@param operator string the C operator's name
+---@param options table
+---@param inputs? limpa.Dataset[]
+---@return limpa.Dataset
+function plan.node(operator, options, inputs)
+  inputs = inputs or {}
+  local details = { operator = operator, options = options, inputs = inputs }
+  return plan.check(core.node(operator, options, inputs, details))
+end
+
+---Guards a node that calls Lua, so that it does so once for each row, however often a run reads it.
+---@param data limpa.Dataset
+---@return limpa.Dataset
+function plan.once(data)
+  return plan.node("hold", {}, { data })
+end
+
+---Calls `visit` on a dataset and all that it is made from, each once.
+---@param data limpa.Dataset
+---@param visit fun(data: limpa.Dataset, details: limpa.Details)
+function plan.walk(data, visit)
+  local waiting, seen = { data }, { [data] = true }
+  while #waiting > 0 do
+    local next_data = table.remove(waiting)
+    local details = core.details(next_data)
+    visit(next_data, details)
+    for place = #details.inputs, 1, -1 do
+      local input = details.inputs[place]
+      if not seen[input] then
+        seen[input], waiting[#waiting + 1] = true, input
+      end
+    end
+  end
+end
+
+---Works on a run for a while, and reports its progress.
+---@param run limpa.CoreRun
+---@param milliseconds number
+---@return boolean done
+function plan.step(run, milliseconds)
+  local done = plan.check(run:step(milliseconds))
+  if plan.hooks.onProgress then
+    plan.hooks.onProgress(run:progress())
+  end
+  return done
+end
+
+---@param run limpa.CoreRun
+---@param read fun(run: limpa.CoreRun): any
+---@return any
+local function finish(run, read)
+  repeat
+  until plan.step(run, PROGRESS_MILLISECONDS)
+  if plan.hooks.onRun then
+    plan.hooks.onRun(run)
+  end
+  return read(run)
+end
+
+---Runs nodes together to the end. Sinks' outputs appear once all have succeeded.
+---@generic T
+---@param roots limpa.Dataset[]
+---@param read? fun(run: limpa.CoreRun): T takes what is wanted from the finished run
+---@return T
+function plan.run(roots, read)
+  local run = plan.check(core.start(roots))
+  local succeeded, result = pcall(finish, run, read or function() end)
+  run:close()
+  if not succeeded then
+    error(result, 0)
+  end
+  return result
+end
+
+return plan

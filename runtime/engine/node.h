@@ -1,0 +1,98 @@
+/* A dataset is a Node: an operator, its options and its inputs. Once planned, a node never changes,
+ * and any number of runs may use it. Nodes are made and released on the calling thread.
+ *
+ * The second half of this file is what an operator's `plan` has to work with. */
+#ifndef LIMPA_ENGINE_NODE_H
+#define LIMPA_ENGINE_NODE_H
+
+#include "engine/options.h"
+#include "engine/session.h"
+#include "kernels/keys.h"
+#include "kernels/order.h"
+
+enum { MAX_PLAN_DEPTH = 50000 };
+
+typedef struct Operator Operator;
+
+typedef struct Node {
+  const Operator *op;
+  Session *session;
+  Host *host;
+  Arena arena; /* lives as long as the node */
+  Option options;
+  const char *label; /* what users call this step: the option `step`, else the operator's name */
+  struct Node **inputs;
+  uint32_t input_count;
+  /* How many of the inputs, from the first, flow through `transform`, one after another.
+   * It starts as 1 if the operator has a transform, else 0. */
+  uint32_t streams;
+  Schema schema; /* of the output; it starts as the first input's */
+  void *config;  /* the operator's own, zeroed at first */
+  uint32_t references, depth;
+  Buffer notices; /* those already given */
+  struct Node *next_released;
+} Node;
+
+/* A node with no options yet, holding one reference; NULL when out of memory. */
+Node *node_create(Session *session, const Operator *op, Node *const *inputs, uint32_t input_count);
+
+/* Checks the options against the inputs and works out the schema. */
+Status node_plan(Node *node, Error *error);
+
+void node_retain(Node *node);
+void node_release(Node *node);
+
+/* Tells the user what Limpa decided by itself. Each message is given once. From any thread. */
+Status node_notice(Node *node, const char *format, ...) PRINTF_LIKE(2);
+
+/* --- Reading an input's columns --- */
+
+typedef struct Columns {
+  uint32_t *items;
+  uint32_t count;
+} Columns;
+
+Status node_column(const Node *input, const char *name, uint32_t *column, Error *error);
+
+/* Resolves a list of names, in `node`'s arena. "__all__" among them stands for every column. */
+Status node_columns(Node *node, const Node *input, const Option *names, Columns *columns,
+                    Error *error);
+Status node_all_columns(Node *node, const Node *input, Columns *columns);
+
+/* Settles the Traits of some of a node's columns, reading as little of the data as that takes.
+ * Call it before using a spelling, and for many columns at once: each call may be a pass. */
+Status node_settle(Node *input, Columns columns, Error *error);
+
+/* The same, but it also settles the decimal mark and day order of text, for converting it. */
+Status node_settle_for_converting(Node *input, Columns columns, Error *error);
+
+static inline const Spelling *node_spelling(const Node *input, uint32_t column) {
+  return &input->schema.fields[column].traits->spelling;
+}
+
+/* Settles the columns and lays out keys on them, with missing values equal. */
+Status node_key_layout(Node *node, Node *input, Columns columns, KeyLayout *layout, Error *error);
+
+/* Settles and lays out a list of sort keys, each a name that "asc" or "desc" may follow. */
+Status node_order_layout(Node *node, Node *input, const Option *keys, OrderLayout *layout,
+                         Error *error);
+
+/* --- Making the output's columns --- */
+
+static inline void node_clear_fields(Node *node) {
+  node->schema = (Schema){0};
+}
+
+/* Appends a column that is passed on from an input, maybe renamed. The name is not copied.
+ * A name that is taken is an error. */
+Status node_add_field(Node *node, Field field, Error *error);
+
+/* Appends a column of new values. The name is copied. See node_renew_field for `kind`. */
+Status node_new_field(Node *node, const char *name, Kind kind, Error *error);
+
+/* Says that a column's values are new, and gives it Traits of its own, which `plan` may go on to
+ * fill in. With KIND_UNKNOWN they are surveyed when needed. Any other kind says that the operator
+ * itself prints these values, as CELL_NUMBER, CELL_MOMENT and so on. */
+Status node_renew_field(Node *node, uint32_t column, Kind kind);
+
+#endif

@@ -1,0 +1,28 @@
+/* All that the plans and runs of one Lua state share. */
+#ifndef LIMPA_ENGINE_SESSION_H
+#define LIMPA_ENGINE_SESSION_H
+
+#include "base/host.h"
+#include "table/origin.h"
+
+typedef struct Session {
+  Host host;
+  Sources sources;
+  Lock lock;
+  Buffer notices; /* NUL-terminated, waiting for the calling thread to deliver them */
+  /* Set from anywhere, a signal handler too, to cancel whatever runs. The binding clears it. */
+  atomic_bool interrupted;
+  void *caller; /* the binding's: the Lua thread that is calling into the core */
+} Session;
+
+/* Starts with the system's allocator and files, and a thread for each processor. */
+void session_init(Session *session);
+void session_free(Session *session);
+
+/* Queues a notice, from any thread. */
+Status session_notice(Session *session, const char *message);
+
+/* Hands over the queue, for the caller to free. */
+Buffer session_take_notices(Session *session);
+
+#endif

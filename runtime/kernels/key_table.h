@@ -1,0 +1,35 @@
+/* The one hash table. It numbers distinct keys 0, 1, 2 ... in order of first appearance, and its
+ * users keep whatever they know of a key in arrays under that id. Equal hashes are never taken for
+ * equal keys. One thread may add, or any number may find. */
+#ifndef LIMPA_KERNELS_KEY_TABLE_H
+#define LIMPA_KERNELS_KEY_TABLE_H
+
+#include "base/host.h"
+#include "kernels/keys.h"
+
+#define NO_KEY UINT32_MAX
+
+typedef struct KeySlot KeySlot;
+
+typedef struct KeyTable {
+  uint32_t count; /* of distinct keys */
+  unsigned shift;
+  uint64_t seed;
+  KeySlot *slots;
+  Buffer long_keys; /* by id, where its text is */
+  Arena texts;
+} KeyTable;
+
+KeyTable key_table_make(Host *host);
+
+/* Frees the keys; the table can be used again. A zeroed table may be freed. */
+void key_table_free(KeyTable *table);
+
+/* Gives each key's id, or NO_KEY for an absent key. A key is new where its id is the next one after
+ * all that came before it. */
+Status key_table_add(KeyTable *table, const Keys *keys, uint32_t *ids);
+
+/* The same without adding: NO_KEY for a key that is not there. */
+void key_table_find(const KeyTable *table, const Keys *keys, uint32_t *ids);
+
+#endif

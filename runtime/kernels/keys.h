@@ -1,0 +1,51 @@
+/* The one key encoder: it decides when two rows are "the same" for removing duplicates, grouping,
+ * joining and pivoting. Keys are equal when their text is, quoting and Unicode composition aside;
+ * missing cells equal each other; columns marked `by_value` are equal by value. */
+#ifndef LIMPA_KERNELS_KEYS_H
+#define LIMPA_KERNELS_KEYS_H
+
+#include "table/schema.h"
+
+typedef struct KeyColumn {
+  uint32_t column;
+  const Spelling *spelling;
+  bool by_value; /* read it as its spelling's kind */
+} KeyColumn;
+
+typedef enum MissingKeys {
+  MISSING_EQUAL,        /* a key like any other */
+  ABSENT_IF_ALL_MISSING, /* the row has no key, and matches nothing */
+  ABSENT_IF_ANY_MISSING
+} MissingKeys;
+
+typedef struct KeyLayout {
+  KeyColumn *columns;
+  uint32_t count; /* with none, all rows have the same key */
+  MissingKeys missing;
+  bool ignore_case;
+  bool ignore_spaces; /* around the text, and the length of runs inside it */
+  uint64_t seed;
+} KeyLayout;
+
+/* A key of up to 8 bytes is its word. A longer one's word is a hash with the top byte all ones. */
+#define LONG_KEY (0xFFULL << 56)
+#define ABSENT_KEY LONG_KEY
+
+typedef struct Keys {
+  uint32_t count;
+  uint64_t *words;
+  const Slice *texts; /* padded; NULL if no key is long */
+} Keys;
+
+/* Encodes each row's key, in the batch's scratch and in `room`, which it empties first. */
+Status keys_encode(const KeyLayout *layout, Batch *batch, Buffer *room, Keys *keys);
+
+/* Makes keys of padded texts just as they are. */
+Status keys_of_texts(const Slice *texts, uint32_t count, uint64_t seed, Arena *scratch, Keys *keys);
+
+/* The word of a key made of two ids that KeyTables gave, such as a group and a value in it. */
+static inline uint64_t key_of_ids(uint32_t first, uint32_t second) {
+  return (uint64_t)first << 32 | second;
+}
+
+#endif

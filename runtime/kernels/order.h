@@ -1,0 +1,58 @@
+/* The one definition of order. A row's sort keys become bytes that compare as the rows should:
+ * numbers as numbers, dates as dates, text by code point; then strays; then missing values, which
+ * are last in both directions. Sorting never parses inside a comparison. */
+#ifndef LIMPA_KERNELS_ORDER_H
+#define LIMPA_KERNELS_ORDER_H
+
+#include "table/schema.h"
+
+typedef enum Collation { COLLATE_CODE_POINTS, COLLATE_NATURAL, COLLATE_CASELESS } Collation;
+
+typedef struct OrderColumn {
+  uint32_t column;
+  const Spelling *spelling;
+  bool descending;
+  Collation collation;
+} OrderColumn;
+
+typedef struct OrderLayout {
+  OrderColumn *columns;
+  uint32_t count;
+} OrderLayout;
+
+typedef struct OrderTail {
+  uint32_t size;
+  char bytes[];
+} OrderTail;
+
+/* No key is a prefix of another, so a short one is padded with zeros. A number takes 8 bytes. */
+typedef struct OrderKey {
+  uint64_t head[2];      /* the first 16 bytes, most significant first */
+  const OrderTail *tail; /* the rest, or NULL */
+} OrderKey;
+
+/* A value that could be read two ways, or only against its column's decimal mark or day order.
+ * Such a column has no order that could be trusted. */
+typedef struct OrderDoubt {
+  uint32_t row, column;
+} OrderDoubt;
+
+/* Each row's key, in the batch's scratch. ERR_DATA, with no message, fills `doubt`. */
+Status order_encode(const OrderLayout *layout, Batch *batch, OrderKey **keys, OrderDoubt *doubt);
+
+/* Moves the key's tail, if it has one, to where it will outlive its batch. */
+Status order_keep(OrderKey *key, Arena *arena);
+
+static inline Slice order_tail(const OrderKey *key) {
+  return key->tail ? (Slice){key->tail->bytes, key->tail->size} : SLICE("");
+}
+
+static inline int order_compare(const OrderKey *a, const OrderKey *b) {
+  if (a->head[0] != b->head[0])
+    return a->head[0] < b->head[0] ? -1 : 1;
+  if (a->head[1] != b->head[1])
+    return a->head[1] < b->head[1] ? -1 : 1;
+  return a->tail || b->tail ? slice_compare(order_tail(a), order_tail(b)) : 0;
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* A batch is some thousands of rows on their way through the operators, small enough to stay in
+ * cache. All that it points to lives until its task ends.
+ *
+ * A column is decoded only when an operator asks for its cells. Operators see live rows alone,
+ * numbered from 0: selecting rows changes which are seen and never moves their text. */
+#ifndef LIMPA_TABLE_BATCH_H
+#define LIMPA_TABLE_BATCH_H
+
+#include "table/origin.h"
+#include "table/records.h"
+
+/* With neither cells nor records, a column is all null. */
+typedef struct Column {
+  const Cell *cells;      /* one for each row; NULL until someone asks */
+  const Records *records; /* set while the column is an untouched field of these */
+  const uint32_t *rows;   /* the record of each row; NULL if row i is record i */
+  uint32_t field;
+} Column;
+
+typedef struct Batch {
+  uint32_t count; /* rows; may be 0 */
+  uint32_t width, capacity;
+  Column *columns;
+  const Origin *origins; /* one for each row */
+  Arena *scratch;        /* for whatever must live as long as the batch */
+} Batch;
+
+/* Makes the batch `count` rows of `width` null columns. `origins` may be NULL for nowhere. */
+Status batch_reset(Batch *batch, uint32_t count, uint32_t width, const Origin *origins);
+
+/* Makes the batch the rows of `records`, which must live as long. */
+Status batch_of_records(Batch *batch, const Records *records, const Origin *origins);
+
+/* The origins of `count` rows on consecutive lines, or NULL when out of memory. */
+Origin *consecutive_origins(Arena *arena, Origin first, uint32_t count);
+
+/* A column's cells, or NULL when out of memory. */
+const Cell *batch_cells(Batch *batch, uint32_t column);
+
+/* A copy of them to change, or NULL. The batch keeps the originals. */
+Cell *batch_copy_cells(Batch *batch, uint32_t column);
+
+/* Replaces a column, or adds one if `column` is the batch's width. Operators that mend values use
+ * task_replace_column, which also accounts for the changes. */
+Status batch_set_column(Batch *batch, uint32_t column, Column content);
+
+static inline Status batch_set_cells(Batch *batch, uint32_t column, const Cell *cells) {
+  return batch_set_column(batch, column, (Column){.cells = cells});
+}
+
+/* These two give the batch new arrays and leave the old ones alone, so they may be used on a copy
+ * of a Batch to get another view of it. `rows` and `columns` may repeat and reorder. `rows` must
+ * live as long as the batch. NO_COLUMN stands for a null column. */
+#define NO_COLUMN UINT32_MAX
+Status batch_select(Batch *batch, const uint32_t *rows, uint32_t count);
+Status batch_project(Batch *batch, const uint32_t *columns, uint32_t width);
+
+#endif

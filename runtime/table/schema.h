@@ -1,0 +1,55 @@
+/* The names of a table's columns, and what is known about their values. */
+#ifndef LIMPA_TABLE_SCHEMA_H
+#define LIMPA_TABLE_SCHEMA_H
+
+#include "table/batch.h"
+#include "values/spelling.h"
+
+enum { MAX_COLUMNS = 100000 };
+
+/* How a column writes its values. Fields that pass a column on share its Traits, so that filtering
+ * or sorting never changes its kind, and it is surveyed once, only if an operator asks. */
+typedef struct Traits {
+  Spelling spelling;   /* until `settled`, only what has been declared */
+  bool settled;
+  bool by_value;       /* declared or converted, so that keys compare values and not text */
+  struct Node *source; /* the node that made the column, and the column's place there */
+  uint32_t column;
+} Traits;
+
+typedef struct Field {
+  const char *name;        /* padded */
+  const char *description; /* or NULL */
+  Traits *traits;
+} Field;
+
+typedef struct Schema {
+  Field *fields;
+  uint32_t count;
+  uint32_t capacity; /* 0 while the arrays are borrowed from another schema */
+  uint32_t slot_mask;
+  uint32_t *slots; /* finds a name among thousands */
+} Schema;
+
+/* A schema that reads another's fields, and copies them before it changes any. */
+static inline Schema schema_borrow(const Schema *schema) {
+  Schema borrowed = *schema;
+  borrowed.capacity = 0;
+  return borrowed;
+}
+
+/* Makes the fields the schema's own, so that traits and descriptions can be changed in place. */
+Status schema_own(Schema *schema, Arena *arena);
+
+/* Appends a field whose name is free. */
+Status schema_add(Schema *schema, Arena *arena, Field field);
+
+/* The column of exactly this name, or NO_COLUMN. */
+uint32_t schema_find(const Schema *schema, const char *name);
+
+/* Finds a name that a user gave: the exact one, else the only one that differs in letter case.
+ * The error suggests the nearest. */
+Status schema_resolve(const Schema *schema, const char *name, Memory *memory, uint32_t *column,
+                      Error *error);
+
+#endif
