@@ -16,8 +16,7 @@ target_compile_definitions(limpa_settings INTERFACE _GNU_SOURCE)
 target_compile_options(limpa_settings INTERFACE -Wall -Wextra -Wshadow -ffp-contract=off)
 
 if(NOT CMAKE_BUILD_TYPE)
-  # Debug information then names no folder, which lets ccache share objects between checkouts.
-  target_compile_options(limpa_settings INTERFACE -O2 -g1 -fdebug-prefix-map=${PROJECT_BINARY_DIR}=.)
+  target_compile_options(limpa_settings INTERFACE -O2 -g1)
 endif()
 
 if(LIMPA_WERROR)

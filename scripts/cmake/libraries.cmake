@@ -23,12 +23,24 @@ function(limpa_format name help paths)
   endif()
 endfunction()
 
+# Defines `macro` as the name under which base/library.h loads the library of a package.
+function(limpa_load_later macro package)
+  list(GET ${package}_LIBRARIES 0 name)
+  find_library(${macro} ${name} HINTS ${${package}_LIBRARY_DIRS} REQUIRED)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${${macro}} OUTPUT_VARIABLE headers)
+  set(file ${${macro}})
+  if(headers MATCHES "SONAME +([^\n]+)")
+    set(file ${CMAKE_MATCH_1})
+  endif()
+  target_compile_definitions(limpa_settings INTERFACE ${macro}="${file}")
+endfunction()
+
 # Only Lua's headers are shared: a module must not link a Lua of its own.
 pkg_check_modules(lua REQUIRED QUIET IMPORTED_TARGET ${LIMPA_LUA})
 target_include_directories(limpa_settings SYSTEM INTERFACE ${lua_INCLUDE_DIRS})
 
 find_library(LIMPA_LIBCSV csv REQUIRED)
-target_link_libraries(limpa_settings INTERFACE ${LIMPA_LIBCSV} m)
+target_link_libraries(limpa_settings INTERFACE ${LIMPA_LIBCSV} m ${CMAKE_DL_LIBS})
 target_link_options(limpa_settings INTERFACE LINKER:--as-needed)
 limpa_link(libxxhash libutf8proc libpcre2-8)
 
@@ -45,6 +57,11 @@ limpa_format(PMML "Read and write PMML models" "formats/pmml/" expat)
 limpa_format(SQLITE "Read and write SQLite databases" "formats/sqlite/" sqlite3)
 limpa_format(ZLIB "Read and write .gz files" "formats/gzip" zlib)
 limpa_format(ZSTD "Read and write .zst files" "formats/zstd" libzstd)
+
+if(LIMPA_WITH_XLSX)
+  limpa_load_later(LIMPA_LIBZIP libzip)
+  limpa_load_later(LIMPA_LIBXLSXWRITER xlsxwriter)
+endif()
 
 if(LIMPA_WITH_JSON)
   enable_language(CXX)

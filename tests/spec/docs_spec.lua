@@ -32,7 +32,8 @@ end
 
 local function check(block, following, folder)
   support.write(folder .. "/script.lua", block.text)
-  local result = support.shell(support.quote(support.executable) .. " script.lua 2>&1", { folder = folder })
+  local result =
+    support.shell(support.quote(support.executable) .. " script.lua 2>&1", { folder = folder })
   assert.equal(block.kind == "lua fails" and 1 or 0, result.status, result.stdout)
   if following and following.kind == "text" then
     assert.equal(trimmed(following.text), trimmed(result.stdout))
@@ -48,7 +49,12 @@ for _, page in ipairs(pages) do
   describe(page, function()
     local folder = support.folder()
     setup(function()
-      support.shell("cp -R examples/. " .. support.quote(folder) .. " && ln -s . " .. support.quote(folder .. "/examples"))
+      support.shell(
+        "cp -R examples/. "
+          .. support.quote(folder)
+          .. " && ln -s . "
+          .. support.quote(folder .. "/examples")
+      )
     end)
 
     local blocks = blocksOf(page)

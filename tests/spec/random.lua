@@ -40,8 +40,20 @@ function random.new(seed)
   return generator
 end
 
-local WORDS = { "ant", "Ant", "bee", "cat", "émile", "Zoë", "東京", "straße", "🙂", "a long name, with a comma" }
-local AWKWARD = { 'say "hi"', "two\nlines", " padded ", "a,b", "007", "semi;colon", "x", "é", ("long "):rep(20) }
+local WORDS = {
+  "ant",
+  "Ant",
+  "bee",
+  "cat",
+  "émile",
+  "Zoë",
+  "東京",
+  "straße",
+  "🙂",
+  "a long name, with a comma",
+}
+local AWKWARD =
+  { 'say "hi"', "two\nlines", " padded ", "a,b", "007", "semi;colon", "x", "é", ("long "):rep(20) }
 
 -- Each makes the text of one cell. All but `id` repeat themselves, so there are ties.
 local makers = {
@@ -58,7 +70,11 @@ local makers = {
     return ("%.2f"):format(generator:integer(-400, 400) / 4)
   end,
   date = function(generator)
-    return ("%d-%02d-%02d"):format(generator:integer(2019, 2021), generator:integer(1, 12), generator:integer(1, 28))
+    return ("%d-%02d-%02d"):format(
+      generator:integer(2019, 2021),
+      generator:integer(1, 12),
+      generator:integer(1, 28)
+    )
   end,
   boolean = function(generator)
     return generator:pick { "true", "false" }

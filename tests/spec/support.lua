@@ -154,7 +154,10 @@ function support.eachSetting(body)
     end)
     if not ok then
       local message = type(problem) == "table" and problem.message or tostring(problem)
-      error(("threads %d, batchBytes %d: %s"):format(settings.threads, settings.batchBytes, message), 0)
+      error(
+        ("threads %d, batchBytes %d: %s"):format(settings.threads, settings.batchBytes, message),
+        0
+      )
     end
   end
 end
@@ -173,7 +176,9 @@ function support.shell(command, options)
   local streams = support.folder()
   support.write(streams .. "/in", options.input or "")
   local line = "cd %s && cat in | (cd %s && %s\n) >out 2>err; echo $? >status"
-  os.execute(line:format(support.quote(streams), support.quote(options.folder or support.root), command))
+  os.execute(
+    line:format(support.quote(streams), support.quote(options.folder or support.root), command)
+  )
   return {
     status = tonumber(support.read(streams .. "/status")),
     stdout = support.read(streams .. "/out"),

@@ -7,7 +7,7 @@ return function(words)
   _G.dr, _G.ReplaceSpecification, _G.WriteMode = dr, dr.ReplaceSpecification, dr.WriteMode
   _G.arg = {}
   for i = 0, #words do
-    arg[i - 1] = words[i]
+    _G.arg[i - 1] = words[i]
   end
   local script = assert(loadfile((assert(words[1], "usage: limpa SCRIPT [ARGUMENTS]"))))
   local ok, problem = xpcall(script, debug.traceback, (table.unpack or unpack)(arg))

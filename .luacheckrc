@@ -1,0 +1,20 @@
+-- What Lua 5.4 and LuaJIT share, and the few names that are looked for in both places.
+std = "min"
+read_globals = {
+  "unpack",
+  "jit",
+  "rawlen",
+  "setfenv",
+  table = { fields = { "unpack" } },
+  math = { fields = { "type", "tointeger", "maxinteger", "mininteger" } },
+  package = { fields = { "searchers", "loaders", "searchpath" } },
+}
+max_line_length = false -- StyLua sees to that
+self = false
+
+local script = { read_globals = { "dr", "ReplaceSpecification", "WriteMode", "love" } }
+files["examples"] = script
+files["scripts"] = script
+files["tests/bench"] = script
+files["tests/spec"] = { std = "max+busted" }
+files["lua/types"] = { unused_args = false, unused = false, allow_defined_top = true }

@@ -1,0 +1,27 @@
+/* Loading a shared library by name. */
+#include "base/library.h"
+
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <string.h>
+
+static bool find_functions(void *library, const char *names, char *pointers) {
+  for (const char *name = names; *name; name += strlen(name) + 1) {
+    void *function = dlsym(library, name);
+    if (!function)
+      return false;
+    memcpy(pointers, &function, sizeof function);
+    pointers += sizeof function;
+  }
+  return true;
+}
+
+Status library_load(const char *file, const char *names, void *pointers, Error *error) {
+  void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+  Status status = OK;
+  if (!library || !find_functions(library, names, pointers))
+    status = FAIL(error, ERR_IO, "%s; install the package that holds %s", dlerror(), file);
+  if (library)
+    dlclose(library);
+  return status;
+}

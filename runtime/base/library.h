@@ -1,0 +1,22 @@
+/* Shared libraries that are loaded when first needed. Linking one costs every program the time to
+ * load it, and some bring megabytes of cryptography with them.
+ *
+ *   #define ZIP_FUNCTIONS(EACH) EACH(zip_fopen) EACH(zip_fread)
+ *   typedef struct Zip { ZIP_FUNCTIONS(LIBRARY_POINTER) } Zip;
+ *
+ *   TRY(library_load(LIMPA_LIBZIP, ZIP_FUNCTIONS(LIBRARY_NAME), &zip, error));
+ *   zip.zip_fread(...);
+ */
+#ifndef LIMPA_BASE_LIBRARY_H
+#define LIMPA_BASE_LIBRARY_H
+
+#include "base/status.h"
+
+#define LIBRARY_POINTER(function) __typeof__(function) *function;
+#define LIBRARY_NAME(function) #function "\0"
+
+/* Fills `pointers` with the functions called `names`, each of which ends in a NUL. The library
+ * stays loaded, so there is nothing to free and a second call is quick. */
+Status library_load(const char *file, const char *names, void *pointers, Error *error);
+
+#endif

@@ -1,0 +1,94 @@
+# shellcheck shell=bash
+# What the scripts share: installing what is missing, and building. They source this file.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/limpa
+build=$root/build
+
+# Debian's and Ubuntu's names.
+build_packages=(
+  gcc g++ make cmake pkgconf lua5.4 liblua5.4-dev lua-lpeg lua-argparse libedit-dev
+  libcsv-dev libxxhash-dev libutf8proc-dev libpcre2-dev libsimdjson-dev libzip-dev libexpat1-dev
+  libxlsxwriter-dev libsqlite3-dev zlib1g-dev libzstd-dev
+)
+
+say() {
+  echo "$*" >&2
+}
+
+die() {
+  say "$*"
+  exit 1
+}
+
+has() {
+  command -v "$1" >/dev/null
+}
+
+# Installs those of the packages that are missing. Without apt, it names them if the script fails.
+need_packages() {
+  if ! has apt-get; then
+    wanted+=("$@")
+    trap '(($? == 0)) || say "This needs what Debian calls: ${wanted[*]}"' EXIT
+    return
+  fi
+  local installed package missing=() as_root=()
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  for package; do
+    [[ $installed$'\n' == *"installed $package"$'\n'* &&
+      $installed$'\n' != *"-installed $package"$'\n'* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    has sudo || die "As root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "Installing with apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2
+  quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null
+}
+
+# Makes the folder $1 hold the conda-forge packages that follow, at the versions that they name.
+need_conda_packages() {
+  local folder=$1
+  shift
+  [[ $(cat "$folder/wanted" 2>/dev/null) != "$*" ]] || return 0
+  has micromamba || die "This needs micromamba, to fetch $* from conda-forge.
+Install it from your system's packages, or as its manual says under 'Micromamba Installation'."
+  say "Installing in $folder: $*"
+  quietly micromamba create -y -p "$folder" -c conda-forge "$@"
+  echo "$*" >"$folder/wanted"
+}
+
+# Runs a command, and shows its output only if it fails or warns.
+quietly() {
+  local output status=0
+  output=$("$@" 2>&1) || status=$?
+  if ((status != 0)) || [[ $output == *": warning: "* ]]; then
+    say "$output"
+  fi
+  return "$status"
+}
+
+# Configures $build with the given CMake options. With none, an existing build is left as it is.
+configure() {
+  [[ $# -gt 0 || ! -f $build/cmake_install.cmake ]] || return 0
+  local options=("$@")
+  [[ -f $build/CMakeCache.txt ]] || ! has ninja || options+=(-G Ninja)
+  ! has ccache || options+=(-DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache)
+  say "Building in $build"
+  quietly cmake -S "$root" -B "$build" "${options[@]}"
+}
+
+# Brings the named targets up to date, or else the command and the module.
+compile() {
+  quietly cmake --build "$build" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "${@:-all}"
+}
+
+need_limpa() {
+  need_packages "${build_packages[@]}" "$@"
+  # shellcheck disable=SC2119
+  configure
+  compile all
+}

@@ -1,0 +1,36 @@
+"""Do two result files hold the same rows in the same order? compare.py EXPECTED ACTUAL."""
+
+import sys
+
+import polars as pl
+
+# Peers respell the numbers that they parse (250.30 as 250.3). Every other column must match as text.
+NUMBERS = {"price", "paid", "total", "mean_price", "temp", "humidity", "pressure", "wind"}
+
+
+def load(path: str) -> pl.DataFrame:
+    return (
+        pl.read_ndjson(path) if path.endswith(".jsonl") else pl.read_csv(path, infer_schema=False)
+    )
+
+
+def difference(expected: pl.DataFrame, actual: pl.DataFrame) -> str | None:
+    if expected.schema != actual.schema or len(expected) != len(actual):
+        return f"expected {len(expected)} rows of {expected.columns}, got {len(actual)} of {actual.columns}"
+    for name in expected.columns:
+        want, got = expected[name], actual[name]
+        same = want.eq_missing(got)
+        if name in NUMBERS:
+            same |= (
+                want.cast(float, strict=False)
+                .is_close(got.cast(float, strict=False), rel_tol=1e-9)
+                .fill_null(False)
+            )
+        if not same.all():
+            row = (~same).arg_true()[0]
+            return f"row {row + 1}, {name}: expected {want[row]!r}, got {got[row]!r}"
+    return None
+
+
+if __name__ == "__main__":
+    sys.exit(difference(load(sys.argv[1]), load(sys.argv[2])))

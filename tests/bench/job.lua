@@ -1,0 +1,14 @@
+-- Runs one job on Limpa: limpa job.lua JOBS.lua JOB DATA OUT. With no JOB, it lists the jobs.
+local jobs, job, folder, target = dofile(arg[1]), arg[2], arg[3], arg[4]
+
+local function read(name, options)
+  return dr.read(folder .. "/" .. name, options)
+end
+
+if job then
+  jobs[job](read):write(target)
+else
+  for name in pairs(jobs) do
+    print(name)
+  end
+end

@@ -1,0 +1,56 @@
+"""Run one job on Polars or DuckDB: peer.py PEER SUITE JOB DATA OUT.
+
+It prints the seconds, start-up and imports left out, or inf if the suite has no such job for the
+peer. Rows may come in any order where that is faster, except from the peer `reference`: that is
+Polars keeping the order that Limpa promises. The peer `generate` takes SUITE FOLDER SCALE SEED.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+Job = Callable[[], object]
+
+
+def polars_job(peer: str, suite: str, job: str, data: str, out: str) -> Job | None:
+    engine = "streaming" if peer == "polars-streaming" else "in-memory"
+    plans = import_module(f"suites.{suite}.with_polars").plans(data, engine, peer == "reference")
+    writer = "ndjson" if out.endswith(".jsonl") else "csv"
+    if job not in plans:
+        return None
+    if engine == "streaming":
+        return lambda: getattr(plans[job](), f"sink_{writer}")(out, engine=engine)
+    return lambda: getattr(plans[job]().collect(engine=engine), f"write_{writer}")(out)
+
+
+def duckdb_job(suite: str, job: str, data: str, out: str) -> Job | None:
+    import duckdb
+
+    jobs = import_module(f"suites.{suite}.with_duckdb")
+    query = jobs.queries(data).get(job)
+    if query is None:
+        return None
+    database = duckdb.connect(config={"preserve_insertion_order": job in jobs.NEED_ORDER})
+    database.execute("set enable_progress_bar = false")
+    writer = "json" if out.endswith(".jsonl") else "csv"
+    return lambda: database.execute(f"copy ({query}) to '{out}' (format {writer})")
+
+
+def seconds(job: Job | None) -> float:
+    if job is None:
+        return float("inf")
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["generate", suite, folder, scale, seed]:
+            import_module(f"suites.{suite}.data").generate(Path(folder), float(scale), int(seed))
+        case ["duckdb", *words]:
+            print(seconds(duckdb_job(*words)))
+        case words:
+            print(seconds(polars_job(*words)))

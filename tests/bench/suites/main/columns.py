@@ -1,0 +1,4 @@
+"""Names that the peers' jobs share."""
+
+CATEGORIES = "books games garden home kids music sport tools".split()
+READINGS = ["temp", "humidity", "pressure", "wind", "rain"]
