@@ -77,6 +77,9 @@ Status files_require(const Host *host, const char *verb, const char *path, Error
  * does, must ask this first, or it would undo the host's sandbox. */
 Status files_require_system(const Host *host, const char *verb, const char *path, Error *error);
 
+/* Reads exactly `size` bytes; an early end is EIO. */
+int files_read_fully(const FileSystem *files, File file, uint64_t offset, void *bytes, size_t size);
+
 /* Appends to `paths` the files that match `pattern`, each ended by a NUL, in no set order. */
 Status files_glob(const Host *host, const char *pattern, Buffer *paths, Error *error);
 

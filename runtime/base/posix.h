@@ -1,0 +1,27 @@
+/* What the two halves of system_files() share: posix_files.c reads and writes descriptors, and
+ * posix_draft.c replaces files. Functions return 0 or an errno value. */
+#ifndef LIMPA_BASE_POSIX_H
+#define LIMPA_BASE_POSIX_H
+
+#include <errno.h>
+
+#include "base/files.h"
+
+/* The outcome of a system call that fails by giving a negative number. */
+static inline int posix_outcome(intptr_t result) {
+  return result < 0 ? errno : 0;
+}
+
+/* Creates a file in `directory`. It has no name if `unnamed` and the system can do that; otherwise
+ * its path is left in `name`, which has room for MAX_PATH_SIZE bytes. */
+int posix_create(const char *directory, unsigned permissions, bool unnamed, char *name, File *file);
+
+/* Makes up the path of a hidden file in `directory`. */
+int posix_scratch_name(const char *directory, char *name);
+
+int posix_begin(void *context, Draft *draft);
+int posix_finish(void *context, Draft *draft, uint64_t size);
+int posix_commit(void *context, Draft *draft);
+void posix_end(void *context, Draft *draft);
+
+#endif

@@ -1,0 +1,195 @@
+/* Replacing a file whole or not at all. The draft lies in the target's folder. Where the system
+ * allows, it has no name until the commit, so a process that is killed leaves nothing behind;
+ * otherwise its name is in the draft's note. An append is drafted too, and copied at the commit. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/posix.h"
+
+enum { MAX_LINKS = 40, COPY_SIZE = 32 << 10 };
+
+#define DESCRIPTORS "/proc/self/fd/"
+
+/* The length of the path up to and including its last slash. */
+static size_t folder_size(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? (size_t)(slash - path) + 1 : 0;
+}
+
+static const char *folder_of(const char *path, char *folder) {
+  (void)snprintf(folder, MAX_PATH_SIZE, "%.*s", (int)folder_size(path), path);
+  return *folder ? folder : ".";
+}
+
+/* Unlike realpath, this also follows a link whose target is yet to be made. */
+static int follow_links(char *path) {
+  char target[MAX_PATH_SIZE];
+  for (int hops = 0; hops < MAX_LINKS; hops++) {
+    ssize_t size = readlink(path, target, sizeof target);
+    if (size <= 0)
+      return 0;
+    size_t kept = target[0] == '/' ? 0 : folder_size(path);
+    if (kept + (size_t)size >= MAX_PATH_SIZE)
+      return ENAMETOOLONG;
+    memcpy(path + kept, target, (size_t)size);
+    path[kept + (size_t)size] = '\0';
+  }
+  return ELOOP;
+}
+
+static int make_folders(char *path) {
+  int code = 0;
+  for (char *slash = strchr(path + 1, '/'); slash && code == 0; slash = strchr(slash + 1, '/')) {
+    *slash = '\0';
+    if (access(path, F_OK) != 0 && mkdir(path, 0777) != 0 && errno != EEXIST)
+      code = errno;
+    *slash = '/';
+  }
+  return code;
+}
+
+static bool starts_with(const char *path, const char *prefix) {
+  return strncmp(path, prefix, strlen(prefix)) == 0;
+}
+
+/* Such a path may lead to a regular file, but whoever opened that file is still writing to it. */
+static bool names_descriptor(const char *path) {
+  return starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
+         starts_with(path, DESCRIPTORS);
+}
+
+static bool names_standard_output(const char *path) {
+  return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+static int begin_stream(Draft *draft) {
+  draft->is_stream = true;
+  draft->file = names_standard_output(draft->path)
+                    ? STDOUT_FILENO
+                    : open(draft->path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+  return posix_outcome(draft->file);
+}
+
+static int create_draft(Draft *draft, unsigned permissions) {
+  char folder[MAX_PATH_SIZE];
+  int code = follow_links(draft->path);
+  if (code == 0)
+    code = make_folders(draft->path);
+  if (code != 0)
+    return code;
+  bool can_link = access(DESCRIPTORS, X_OK) == 0;
+  return posix_create(folder_of(draft->path, folder), permissions, can_link, draft->note,
+                      &draft->file);
+}
+
+/* Only root may give a file away, and some file systems have no permissions: the draft then stays
+ * private. Where the group cannot be kept, the new group gets no more than others had. */
+static void inherit(int file, const struct stat *old) {
+  mode_t permissions = old->st_mode & 0777;
+  if (fchown(file, old->st_uid, old->st_gid) != 0 && fchown(file, (uid_t)-1, old->st_gid) != 0)
+    permissions &= 0707 | (permissions & 07) << 3;
+  (void)fchmod(file, permissions);
+}
+
+static int begin_over(Draft *draft, const struct stat *old) {
+  if (draft->mode == WRITE_CREATE_NEW)
+    return EEXIST;
+  if (faccessat(AT_FDCWD, draft->path, W_OK, AT_EACCESS) != 0)
+    return errno;
+  draft->old_size = (uint64_t)old->st_size;
+  int code = create_draft(draft, 0600);
+  if (code == 0)
+    inherit((int)draft->file, old);
+  return code;
+}
+
+int posix_begin(void *context, Draft *draft) {
+  (void)context;
+  struct stat old;
+  if (names_standard_output(draft->path) || names_descriptor(draft->path))
+    return begin_stream(draft);
+  if (stat(draft->path, &old) == 0)
+    return S_ISREG(old.st_mode) ? begin_over(draft, &old) : begin_stream(draft);
+  if (errno != ENOENT)
+    return errno;
+  return draft->path[folder_size(draft->path)] ? create_draft(draft, 0666) : EISDIR;
+}
+
+int posix_finish(void *context, Draft *draft, uint64_t size) {
+  (void)context;
+  if (draft->is_stream)
+    return 0;
+  if (ftruncate((int)draft->file, (off_t)size) != 0) /* gives back what was allocated ahead */
+    return errno;
+  /* Only a replacement has something to lose if the power fails. */
+  bool replaces = draft->mode == WRITE_OVERWRITE && draft->old_size > 0;
+  return replaces ? posix_outcome(fsync((int)draft->file)) : 0;
+}
+
+static int link_unnamed(const Draft *draft, const char *path) {
+  char own[sizeof DESCRIPTORS + 16];
+  (void)snprintf(own, sizeof own, DESCRIPTORS "%d", (int)draft->file);
+  return posix_outcome(linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW));
+}
+
+static int rename_over(Draft *draft) {
+  char folder[MAX_PATH_SIZE];
+  int code = 0;
+  if (!*draft->note) {
+    code = posix_scratch_name(folder_of(draft->path, folder), draft->note);
+    code = code != 0 ? code : link_unnamed(draft, draft->note);
+  }
+  return code != 0 ? code : posix_outcome(rename(draft->note, draft->path));
+}
+
+/* Gives EEXIST if the path is taken. A file system without hard links can only rename. */
+static int take_free_path(Draft *draft) {
+  if (!*draft->note)
+    return link_unnamed(draft, draft->path);
+  int code = posix_outcome(link(draft->note, draft->path));
+  return code == 0 || code == EEXIST ? code : rename_over(draft);
+}
+
+static int copy_file(File from, File to) {
+  const FileSystem *files = system_files();
+  char bytes[COPY_SIZE];
+  for (uint64_t offset = 0;; offset += sizeof bytes) {
+    size_t size = sizeof bytes;
+    int code = files->read(NULL, from, offset, bytes, &size);
+    code = code != 0 ? code : files->write(NULL, to, STREAM_OFFSET, bytes, size);
+    if (code != 0 || size < sizeof bytes)
+      return code;
+  }
+}
+
+static int append_draft(const Draft *draft) {
+  int target = open(draft->path, O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (target < 0)
+    return errno;
+  (void)flock(target, LOCK_EX); /* keeps two appends from interleaving */
+  off_t old_size = lseek(target, 0, SEEK_END);
+  int code = copy_file(draft->file, target);
+  if (code != 0 && ftruncate(target, old_size) != 0)
+    code = errno;
+  close(target);
+  return code;
+}
+
+int posix_commit(void *context, Draft *draft) {
+  (void)context;
+  int code = draft->is_stream ? 0 : take_free_path(draft);
+  if (code != EEXIST || draft->mode == WRITE_CREATE_NEW)
+    return code;
+  return draft->mode == WRITE_APPEND ? append_draft(draft) : rename_over(draft);
+}
+
+void posix_end(void *context, Draft *draft) {
+  (void)context;
+  if (*draft->note)
+    unlink(draft->note);
+  if (!names_standard_output(draft->path))
+    close((int)draft->file);
+}

@@ -1,0 +1,33 @@
+/* Keeps the bytes of a stream so that they can be read again: the first few megabytes in memory and
+ * the rest in a temporary file. A forgetful spool keeps only the latest few megabytes. */
+#ifndef LIMPA_BASE_SPOOL_H
+#define LIMPA_BASE_SPOOL_H
+
+#include "base/files.h"
+
+typedef struct Spool {
+  Host *host;
+  bool forgetful;
+  size_t capacity; /* of `held`, which is a ring if the spool is forgetful */
+  Buffer held;
+  TempFile overflow;
+  uint64_t size; /* all that was ever appended */
+} Spool;
+
+Spool spool_make(Host *host, bool forgetful);
+
+/* Empties the spool, which can be used again. */
+void spool_free(Spool *spool);
+
+/* Drops from `bytes` what it has stored, which is all of them unless it fails. */
+Status spool_append(Spool *spool, Slice *bytes, Error *error);
+
+static inline bool spool_forgot(const Spool *spool, uint64_t offset) {
+  return spool->forgetful && spool->size > spool->capacity &&
+         offset < spool->size - spool->capacity;
+}
+
+/* Reads at least one and at most `*size` bytes, from an offset that the spool holds. */
+Status spool_read(const Spool *spool, uint64_t offset, void *bytes, size_t *size, Error *error);
+
+#endif

@@ -1,0 +1,92 @@
+/* Charsets, through iconv. Nothing is replaced or dropped: what does not convert is an error. */
+#include <errno.h>
+#include <iconv.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "formats/codecs.h"
+
+typedef struct Charset {
+  iconv_t converter;
+  bool is_open, encodes;
+  char name[CODEC_VARIANT_SIZE];
+  uint64_t breaks;   /* line ends so far */
+  bool after_return; /* the last character was CR */
+} Charset;
+
+static Status start(Charset *charset, const char *name, Error *error) {
+  (void)snprintf(charset->name, sizeof charset->name, "%s", name);
+  errno = 0;
+  if (*name && !strchr(name, '/')) { /* suffixes such as //IGNORE would lose text */
+    charset->converter = charset->encodes ? iconv_open(name, "UTF-8") : iconv_open("UTF-8", name);
+    charset->is_open = (intptr_t)charset->converter != -1;
+  }
+  if (charset->is_open || errno == ENOMEM)
+    return charset->is_open ? OK : ERR_MEMORY;
+  return FAIL(error, ERR_USAGE,
+              "unknown charset '%s'; try \"windows-1252\", \"ISO-8859-1\" or \"UTF-16\"", name);
+}
+
+static Status start_decoder(void *state, Memory *memory, const char *variant, Error *error) {
+  (void)memory;
+  return start(state, variant, error);
+}
+
+static Status start_encoder(void *state, Memory *memory, const char *variant, Error *error) {
+  (void)memory;
+  ((Charset *)state)->encodes = true;
+  return start(state, variant, error);
+}
+
+static void count_breaks(Charset *charset, const char *text, size_t size) {
+  for (size_t i = 0; i < size; i++) {
+    charset->breaks += text[i] == '\r' || (text[i] == '\n' && !charset->after_return);
+    charset->after_return = text[i] == '\r';
+  }
+}
+
+static Status refuse(const Charset *charset, const Transfer *transfer, Error *error) {
+  Slice rest = transfer->from;
+  if (!charset->encodes)
+    return FAIL(error, ERR_DATA,
+                "%s, line %" PRIu64 ": the byte 0x%02X is not %s text; set charset to the "
+                "encoding that the file has",
+                transfer->name, charset->breaks + 1, (unsigned char)*rest.bytes, charset->name);
+  int size = 1;
+  while (size < 4 && (size_t)size < rest.size && (rest.bytes[size] & 0xC0) == 0x80)
+    size++;
+  return FAIL(error, ERR_DATA,
+              "%s, line %" PRIu64 ": %s has no '%.*s'; choose a charset that has, such as UTF-8",
+              transfer->name, charset->breaks + 1, charset->name, size, rest.bytes);
+}
+
+/* With nothing left, iconv is told so: it may hold a character back, or owe a shift sequence. */
+static Status convert(void *state, Transfer *transfer, Error *error) {
+  Charset *charset = state;
+  char *from = (char *)transfer->from.bytes, *to = transfer->to;
+  size_t left = transfer->from.size, room = transfer->room;
+  bool ending = transfer->last && left == 0;
+  size_t result = iconv(charset->converter, ending ? NULL : &from, &left, &to, &room);
+  int code = result == (size_t)-1 ? errno : 0;
+  size_t used = transfer->from.size - left, written = transfer->room - room;
+  if (charset->encodes)
+    count_breaks(charset, transfer->from.bytes, used);
+  else
+    count_breaks(charset, transfer->to, written);
+  transfer_advance(transfer, used, written);
+  transfer->ended = ending && code == 0;
+  bool failed = code == EILSEQ || (code == EINVAL && transfer->last);
+  return failed ? refuse(charset, transfer, error) : OK;
+}
+
+static void stop(void *state) {
+  Charset *charset = state;
+  if (charset->is_open)
+    iconv_close(charset->converter);
+}
+
+const Codec *charset_codec(bool encodes) {
+  static const Codec decoder = {sizeof(Charset), start_decoder, convert, stop};
+  static const Codec encoder = {sizeof(Charset), start_encoder, convert, stop};
+  return encodes ? &encoder : &decoder;
+}
