@@ -25,7 +25,7 @@ add_library(limpa_module MODULE)
 target_link_libraries(limpa_module PRIVATE limpa_objects)
 set_target_properties(limpa_module PROPERTIES OUTPUT_NAME limpa PREFIX "")
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/include/limpa.h)
+if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/engine/run.c)
 add_executable(limpa_cli ${cli_sources})
 target_link_libraries(limpa_cli PRIVATE limpa_objects PkgConfig::lua)
 set_target_properties(limpa_cli PROPERTIES OUTPUT_NAME limpa)

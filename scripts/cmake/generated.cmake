@@ -1,4 +1,4 @@
-# The two sources that the build writes: the list of operators, and the Lua layer as C strings.
+# The two sources that the build writes: the lists of operators and functions, and the Lua layer as C strings.
 
 # Has the script <name>.cmake make generated/<name>.c out of the files that follow.
 function(limpa_generate name)
@@ -16,6 +16,4 @@ endfunction()
 
 file(GLOB_RECURSE lua_sources CONFIGURE_DEPENDS lua/limpa/*.lua)
 limpa_generate(embedded_modules ${lua_sources})
-if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/engine/operator.h)
-limpa_generate(all_operators ${sources})
-endif()
+limpa_generate(registries ${sources})
