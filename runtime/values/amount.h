@@ -1,0 +1,18 @@
+/* One number with its trimmings, as people type it: `$1,234.50`, `(30.25)`, `12 kg`, `5-`, `15%`.
+ * Two numbers (`12-15`), a magnitude (`1.2M`) and a misplaced group mark are refused. */
+#ifndef LIMPA_VALUES_AMOUNT_H
+#define LIMPA_VALUES_AMOUNT_H
+
+#include "values/digits.h"
+
+/* It points into the text and into itself, so it must not be copied. */
+typedef struct Amount {
+  Digits digits;
+  Slice prefix, suffix; /* the currency or unit on either side; empty if there is none */
+  bool is_percent;      /* the digits are not divided */
+  char narrowed[128];   /* the text, if it had full-width characters */
+} Amount;
+
+bool amount_parse(Slice text, DecimalMark mark, Amount *amount);
+
+#endif

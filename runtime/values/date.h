@@ -1,0 +1,84 @@
+/* Dates and times of the Gregorian calendar, in the years 1 to 9999. No time zone is consulted. */
+#ifndef LIMPA_VALUES_DATE_H
+#define LIMPA_VALUES_DATE_H
+
+#include <stdint.h>
+
+#include "base/slice.h"
+
+enum {
+  SECONDS_PER_DAY = 86400,
+  NANOS_PER_SECOND = 1000000000,
+  MOMENT_TEXT_SIZE = 256 /* the room that printing needs, by any format */
+};
+
+typedef struct Moment {
+  int64_t seconds; /* since 1970-01-01 00:00, in UTC if there was an offset */
+  int32_t nanos;   /* 0 to 999,999,999 */
+  bool has_time;   /* false for a bare date, which is at midnight */
+  bool has_offset;
+} Moment;
+
+typedef struct Civil {
+  int year, month, day; /* months and days count from 1 */
+  int hour, minute, second;
+} Civil;
+
+/* The calendar */
+
+int days_in_month(int year, int month);
+
+/* Days since 1970-01-01. */
+int64_t days_from_civil(int year, int month, int day);
+int64_t seconds_from_civil(Civil civil);
+Civil civil_from_seconds(int64_t seconds);
+
+/* Days since 1970-01-01, rounded down. */
+static inline int64_t moment_days(Moment moment) {
+  return (moment.seconds - (moment.seconds < 0 ? SECONDS_PER_DAY - 1 : 0)) / SECONDS_PER_DAY;
+}
+
+/* Monday is 0. */
+static inline int moment_weekday(Moment moment) {
+  return (int)((moment_days(moment) % 7 + 10) % 7);
+}
+
+/* Whether it lies in the years 1 to 9999. Parsing gives no others, and printing takes no others. */
+static inline bool moment_is_valid(Moment moment) {
+  return moment.seconds >= -62135596800 && moment.seconds < 253402300800;
+}
+
+static inline int moment_compare(Moment a, Moment b) {
+  if (a.seconds != b.seconds)
+    return a.seconds < b.seconds ? -1 : 1;
+  return (a.nanos > b.nanos) - (a.nanos < b.nanos);
+}
+
+/* Parsing and printing. Surrounding spaces are ignored, and ISO 8601 text always passes. */
+
+/* A pattern or a list of them, as the Lua module limpa.date_pattern compiles it. The caller keeps
+ * the bytes alive. A zeroed one is no format. */
+typedef struct DateFormat {
+  const char *code;
+  size_t size;
+} DateFormat;
+
+/* An unknown order reads only those dates that can be read one way. */
+typedef enum DayOrder { ORDER_UNKNOWN, ORDER_DAY_FIRST, ORDER_MONTH_FIRST } DayOrder;
+
+/* Reads by the format's patterns, or, if it has none, any usual spelling by `order`. */
+bool moment_parse(Slice text, DateFormat format, DayOrder order, Moment *moment);
+
+bool moment_parse_iso(Slice text, Moment *moment);
+
+/* Whether the format has a pattern, and not just the start of a century. */
+bool date_format_has_pattern(DateFormat format);
+
+/* Writes `2021-03-04`, `2021-03-04T05:06:07.5`, or that with `Z`, and gives the size. `to` needs
+ * only 32 bytes. */
+size_t moment_print(Moment moment, char *to);
+
+/* Writes by the format's first pattern, or as moment_print does if it has none. */
+size_t moment_print_as(Moment moment, DateFormat format, char *to);
+
+#endif

@@ -1,0 +1,46 @@
+/* A number as its text spells it, of any length. This is the one parser of numbers, and the way
+ * that digit strings too long for a Number keep every digit. */
+#ifndef LIMPA_VALUES_DIGITS_H
+#define LIMPA_VALUES_DIGITS_H
+
+#include <stdint.h>
+
+#include "base/slice.h"
+
+/* An unknown mark reads as the point does, but refuses `1,234`, which could be either. */
+typedef enum DecimalMark { MARK_UNKNOWN, MARK_POINT, MARK_COMMA } DecimalMark;
+
+/* The value is 0.d1d2d3... times ten to the `exponent`, and neither the first digit nor the last is
+ * 0. So positive numbers are ordered by exponent, then by their digits as text. Zero has no digits,
+ * an exponent of 0 and no sign. */
+typedef struct Digits {
+  Slice span;   /* in the text, from the first significant digit to the last, with any marks */
+  size_t count; /* of significant digits */
+  int64_t exponent;
+  bool negative;
+  bool leading_zero; /* as in `007`, but not `0` or `0.5` */
+  bool has_fraction; /* there was a decimal mark */
+  bool has_groups;   /* there were group marks */
+} Digits;
+
+/* Reads a whole text: spaces, a sign, digits with well-placed group marks, a fraction, an exponent
+ * of up to three digits, spaces. */
+bool digits_parse(Slice text, DecimalMark mark, Digits *digits);
+
+/* Reads the unsigned number that starts `text` and gives its size in bytes, or 0. It takes plain
+ * spaces for group marks more readily than digits_parse does. */
+size_t digits_scan(Slice text, DecimalMark mark, Digits *digits);
+
+/* Writes the first `limit` significant digits, or all if they are fewer, and gives how many. */
+size_t digits_copy(const Digits *digits, size_t limit, char *to);
+
+int digits_compare(const Digits *a, const Digits *b);
+
+/* Room that printing needs besides that for the significant digits. */
+enum { DIGITS_EXTRA_SIZE = 44 };
+
+/* Writes the canonical spelling, which equal numbers share and number_print gives too: a point, no
+ * groups, no needless zeros, and an exponent only for the huge and the tiny. Gives its size. */
+size_t digits_print(const Digits *digits, char *to);
+
+#endif

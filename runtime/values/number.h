@@ -1,0 +1,198 @@
+/* Numbers: exact decimals while their digits fit 64 bits, doubles beyond that. Beside a decimal, a
+ * double counts as the shortest decimal that reads back as it. */
+#ifndef LIMPA_VALUES_NUMBER_H
+#define LIMPA_VALUES_NUMBER_H
+
+#include <math.h>
+
+#include "base/simd.h"
+#include "values/digits.h"
+
+enum {
+  SCALE_OF_DOUBLE = -1,
+  MAX_SCALE = 300,
+  NUMBER_TEXT_SIZE = 64 /* the room that printing needs; it may scribble on all of it */
+};
+
+typedef struct Number {
+  union {
+    int64_t digits; /* the value is digits / 10^scale; trailing zeros are allowed */
+    double real;
+  };
+  int64_t scale; /* 0 to MAX_SCALE, or SCALE_OF_DOUBLE */
+} Number;
+
+extern const uint64_t POWERS_OF_TEN[20];
+
+/* Making and converting */
+
+static inline Number number_from_integer(int64_t value) {
+  return (Number){.digits = value};
+}
+
+static inline Number number_from_double(double value) {
+  return (Number){.real = value, .scale = SCALE_OF_DOUBLE};
+}
+
+static inline bool number_is_double(Number number) {
+  return number.scale == SCALE_OF_DOUBLE;
+}
+
+/* Parsing gives only finite numbers. Arithmetic may not, and what it gives then is no cell. */
+static inline bool number_is_finite(Number number) {
+  return !number_is_double(number) || isfinite(number.real);
+}
+
+/* -1, 0 or 1. */
+static inline int number_sign(Number number) {
+  return number_is_double(number) ? (number.real > 0) - (number.real < 0)
+                                  : (number.digits > 0) - (number.digits < 0);
+}
+
+double number_to_double_slowly(Number number);
+
+/* The nearest double. */
+static inline double number_to_double(Number number) {
+  /* Both operands are exact, so the division rounds once. */
+  if ((uint64_t)number.scale < 19 && (uint64_t)number.digits + (1ULL << 53) <= 1ULL << 54)
+    return (double)number.digits / (double)(int64_t)POWERS_OF_TEN[number.scale];
+  return number_to_double_slowly(number);
+}
+
+/* False unless the number is whole and fits. */
+bool number_to_integer(Number number, int64_t *integer);
+
+/* Whether the nearest double prints as the number does. */
+bool number_fits_double(Number number);
+
+/* The same value with the least scale; a double becomes its shortest decimal if that fits. Equal
+ * numbers then have equal bytes. */
+Number number_reduce(Number number);
+
+/* False if the value lies beyond the range of doubles. */
+bool number_from_digits(const Digits *digits, Number *number);
+
+/* A finite number's digits, kept in `room`, which has NUMBER_TEXT_SIZE bytes. */
+Digits number_to_digits(Number number, char *room);
+
+/* Parsing */
+
+/* Takes what digits_parse does, within the range of doubles. */
+bool number_parse(Slice text, DecimalMark mark, Number *number);
+
+/* What a typed target must know before it stores a text as a number. */
+typedef struct NumberTraits {
+  bool leading_zero; /* `007` */
+  bool lost_digits;  /* the Number is only near the text's value */
+} NumberTraits;
+
+bool number_inspect(Slice text, DecimalMark mark, Number *number, NumberTraits *traits);
+
+/* The value of a word whose bytes are each 0 to 9, the first being the most significant. */
+static inline uint64_t value_of_eight_digits(uint64_t word) {
+  word = (word * (1 + (10 << 8)) >> 8) & 0x00FF00FF00FF00FF;
+  word = (word * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFF;
+  return word * (1 + (10000ULL << 32)) >> 32;
+}
+
+/* The top bit of each byte that is over 9. Bytes after the first such may be marked wrongly. */
+static inline uint64_t bytes_over_nine(uint64_t word) {
+  return ((word + 0x7676767676767676) | word) & 0x8080808080808080;
+}
+
+/* Reads padded text such as `-12.5`, of at most eight bytes after the sign. False means only that
+ * number_parse must decide. */
+static inline bool number_parse_short(Slice cell, DecimalMark mark, Number *number) {
+  size_t negative = cell.bytes[0] == '-', size = cell.size - negative;
+  if (size - 1 >= 8)
+    return false;
+  uint64_t word = (load_word(cell.bytes + negative) ^ 0x3030303030303030) << (64 - 8 * size);
+  uint64_t others = bytes_over_nine(word);
+  int64_t scale = 0;
+  if (others) {
+    uint64_t place = others >> 7, before = place - 1;
+    word ^= place * ((mark == MARK_COMMA ? ',' : '.') ^ '0');
+    if ((others & before << 8) != others || (word & place * 0xFF) || size == 1)
+      return false;
+    word = (word & ~before) | (word & before) << 8;
+    scale = __builtin_clzll(others) >> 3;
+  }
+  int64_t digits = (int64_t)value_of_eight_digits(word);
+  *number = (Number){.digits = negative ? -digits : digits, .scale = scale};
+  return true;
+}
+
+/* number_parse, faster, for padded text. */
+static inline bool number_parse_padded(Slice cell, DecimalMark mark, Number *number) {
+  if (number_parse_short(cell, mark, number))
+    return true;
+  Number parsed = {0}; /* a copy lets the caller's stay in registers */
+  bool is_number = number_parse(cell, mark, &parsed);
+  *number = parsed;
+  return is_number;
+}
+
+/* Printing. `to` has NUMBER_TEXT_SIZE bytes; the result is the text's size, and no NUL follows. */
+
+/* The shortest text that reads back the same, with a point. */
+size_t number_print(Number number, char *to);
+size_t integer_print(int64_t integer, char *to);
+
+static inline size_t double_print(double real, char *to) {
+  return number_print(number_from_double(real), to);
+}
+
+/* Arithmetic */
+
+int number_compare_slowly(Number a, Number b);
+Number number_add_slowly(Number a, Number b);
+Number number_multiply_slowly(Number a, Number b);
+
+/* -1, 0 or 1. */
+static inline int number_compare(Number a, Number b) {
+  if (a.scale == b.scale && !number_is_double(a))
+    return (a.digits > b.digits) - (a.digits < b.digits);
+  return number_compare_slowly(a, b);
+}
+
+static inline Number number_negate(Number number) {
+  if (number_is_double(number) || number.digits == INT64_MIN)
+    return number_from_double(-number_to_double(number));
+  return (Number){.digits = -number.digits, .scale = number.scale};
+}
+
+static inline Number number_add(Number a, Number b) {
+  int64_t sum;
+  if (a.scale == b.scale && !number_is_double(a) &&
+      !__builtin_add_overflow(a.digits, b.digits, &sum))
+    return (Number){.digits = sum, .scale = a.scale};
+  return number_add_slowly(a, b);
+}
+
+Number number_subtract(Number a, Number b);
+
+static inline Number number_multiply(Number a, Number b) {
+  int64_t product;
+  if ((uint64_t)(a.scale | b.scale) < 128 && !__builtin_mul_overflow(a.digits, b.digits, &product))
+    return (Number){.digits = product, .scale = a.scale + b.scale};
+  return number_multiply_slowly(a, b);
+}
+
+/* The double nearest the quotient, so 0.3 / 0.1 is 3. It is not finite if `b` is zero. */
+Number number_divide(Number a, Number b);
+
+/* It has the sign of `a`, and is not finite if `b` is zero. */
+Number number_remainder(Number a, Number b);
+
+typedef enum Rounding {
+  ROUND_HALF_AWAY, /* 2.5 is 3, and -2.5 is -3 */
+  ROUND_HALF_EVEN,
+  ROUND_FLOOR,
+  ROUND_CEILING,
+  ROUND_TOWARD_ZERO
+} Rounding;
+
+/* Keeps `places` digits after the mark; -2 rounds to hundreds. */
+Number number_round(Number number, int64_t places, Rounding rounding);
+
+#endif

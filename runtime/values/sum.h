@@ -1,0 +1,45 @@
+/* An exact sum, and so the same whatever the order of adding and merging. A double counts as its
+ * shortest decimal. A zeroed Sum is empty. */
+#ifndef LIMPA_VALUES_SUM_H
+#define LIMPA_VALUES_SUM_H
+
+#include "base/arena.h"
+#include "base/status.h"
+#include "values/number.h"
+
+/* Aligned as a pointer is, so that a Sum can lie in any record. */
+typedef __int128 SumDigits __attribute__((aligned(8)));
+
+typedef struct WideSum WideSum;
+
+typedef struct Sum {
+  SumDigits digits; /* the sum is digits / 10^scale, plus `wide` */
+  WideSum *wide;    /* what did not fit, in an arena; usually NULL */
+  int32_t scale;
+  bool is_infinite; /* something added was not finite */
+} Sum;
+
+Status sum_add_slowly(Sum *sum, Number number, Arena *arena);
+
+/* `arena` is seldom used, but must live as long as the sum. Fails only for want of memory. */
+static inline Status sum_add(Sum *sum, Number number, Arena *arena) {
+  uint64_t shift = (uint64_t)(sum->scale - number.scale);
+  __int128 total;
+  if (number_is_double(number) || shift > 18 ||
+      __builtin_add_overflow(sum->digits, (__int128)number.digits * (int64_t)POWERS_OF_TEN[shift],
+                             &total))
+    return sum_add_slowly(sum, number, arena);
+  sum->digits = total;
+  return OK;
+}
+
+/* Adds `other`, and keeps no pointer into it. */
+Status sum_merge(Sum *sum, const Sum *other, Arena *arena);
+
+/* Exact if the digits fit, else the nearest double. */
+Number sum_total(const Sum *sum);
+
+/* The sum over `count`, which is not 0: exact if the digits fit, else the nearest double. */
+Number sum_mean(const Sum *sum, uint64_t count);
+
+#endif
