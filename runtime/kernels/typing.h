@@ -1,0 +1,70 @@
+/* What a cell becomes in a typed target: JSON, Lua, SQLite, a workbook, Arrow.
+ *
+ * Untyped cells follow their column's kind, unless the column has a stray, a leading zero or a
+ * value that the target cannot hold exactly: then they all stay text. So observe the whole column
+ * before asking for any value. A cell that came typed keeps its type unless it would itself lose
+ * digits. */
+#ifndef LIMPA_KERNELS_TYPING_H
+#define LIMPA_KERNELS_TYPING_H
+
+#include "table/batch.h"
+#include "values/spelling.h"
+
+/* What a target can hold exactly. */
+typedef enum Precision {
+  HOLDS_ANY_DIGITS,
+  HOLDS_INT64_AND_DOUBLES,
+  HOLDS_DOUBLES,
+  HOLDS_15_DIGITS /* a spreadsheet; also no date before March 1900, offset or part of a millisecond
+                   */
+} Precision;
+
+typedef enum ValueType {
+  VALUE_NULL,
+  VALUE_INTEGER, /* in number.digits */
+  VALUE_NUMBER,  /* any other; with HOLDS_ANY_DIGITS, only its text may be exact */
+  VALUE_BOOLEAN,
+  VALUE_MOMENT,
+  VALUE_STRING,
+  VALUE_NESTED /* its text is JSON */
+} ValueType;
+
+typedef struct TypedValue {
+  ValueType type;
+  union {
+    Number number;
+    Moment moment;
+    bool truth;
+  };
+} TypedValue;
+
+typedef struct Typing {
+  const Spelling *spelling; /* settled */
+  Precision precision;
+  atomic_uint found; /* flags, 0 at first */
+} Typing;
+
+/* Looks at one column of a batch. Any number of threads may, at once and in any order. */
+Status typing_observe(Typing *typing, Batch *batch, uint32_t column);
+
+/* For targets that declare their columns: the type of all the values that are not null. Integers
+ * among other numbers make VALUE_NUMBER, and no values at all VALUE_NULL. False, with VALUE_STRING,
+ * if they are of several types. */
+bool typing_column_type(const Typing *typing, ValueType *type);
+
+/* Whether any moment has a time of day. */
+bool typing_has_times(const Typing *typing);
+
+/* A string's text is the cell's. Before any observing, this judges each cell by itself. */
+TypedValue typing_value(const Typing *typing, Cell cell);
+
+enum { TYPED_EXTRA_SIZE = 64 };
+
+/* A number as JSON spells it, or a moment in ISO 8601: the cell's own text where it is that
+ * already, so that `1.10` stays. `room` has cell.size + TYPED_EXTRA_SIZE bytes. */
+Slice typing_number_text(const Typing *typing, Cell cell, char *room);
+
+/* Here `room` needs only TYPED_EXTRA_SIZE bytes. */
+Slice typing_moment_text(Cell cell, Moment moment, char *room);
+
+#endif
