@@ -1,8 +1,6 @@
 /* gzip, through zlib. */
 #include "formats/codecs.h"
 
-#ifdef LIMPA_WITH_ZLIB
-
 #include <limits.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -91,12 +89,3 @@ const Codec *gzip_codec(bool encodes) {
   static const Codec encoder = {sizeof(Gzip), start_encoder, encode, stop_encoder};
   return encodes ? &encoder : &decoder;
 }
-
-#else
-
-const Codec *gzip_codec(bool encodes) {
-  (void)encodes;
-  return NULL;
-}
-
-#endif

@@ -1,8 +1,6 @@
 /* Zstandard, through libzstd. Its default refuses a frame that needs a window over 128 MB. */
 #include "formats/codecs.h"
 
-#ifdef LIMPA_WITH_ZSTD
-
 #define ZSTD_STATIC_LINKING_ONLY /* for ZSTD_customMem, which the shared library exports too */
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -78,12 +76,3 @@ const Codec *zstd_codec(bool encodes) {
   static const Codec encoder = {sizeof(Zstd), start_encoder, encode, stop};
   return encodes ? &encoder : &decoder;
 }
-
-#else
-
-const Codec *zstd_codec(bool encodes) {
-  (void)encodes;
-  return NULL;
-}
-
-#endif

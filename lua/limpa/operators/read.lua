@@ -1,0 +1,56 @@
+local declare = require "limpa.declare"
+local formats = require "limpa.formats"
+local options = require "limpa.options"
+local plan = require "limpa.plan"
+local sources = require "limpa.sources"
+
+---@param source any
+---@param format string
+---@param given table
+---@return limpa.Dataset
+local function read_as(source, format, given)
+  local name, all = formats.operator("read", format, given)
+  all.source = source
+  return declare.member(name)(all)
+end
+
+---@param source string|string[]|function
+---@param given table
+---@return limpa.Dataset
+local function build(source, given)
+  if given.source then
+    plan.fail("read: the path is given twice; leave out the option source")
+  elseif given.format or type(source) == "function" then
+    return read_as(source, given.format or "csv", given)
+  end
+  local runs = {} -- of neighbouring files that have one format
+  for _, path in ipairs(sources.paths(source)) do
+    local format = formats.of_path(path) or "csv"
+    if #runs == 0 or runs[#runs].format ~= format then
+      runs[#runs + 1] = { format = format, paths = {} }
+    end
+    table.insert(runs[#runs].paths, path)
+  end
+  local parts = {}
+  for place, run in ipairs(runs) do
+    parts[place] = read_as(run.paths[2] and run.paths or run.paths[1], run.format, given)
+  end
+  return sources.union(parts)
+end
+
+---@type limpa.Declaration
+return {
+  topic = "Reading and writing",
+  summary = "Reads files in the format that their extension says.",
+  details = "An unknown extension means delimited text. `.gz` or `.zst` may follow the extension. "
+    .. "Several files are put end to end, their columns matched by name. Other options go to the "
+    .. "format's own reader, such as `readDelimitedText`.",
+  inputs = 0,
+  arguments = { options.with(sources.option.source, { required = true }) },
+  options = { formats.option },
+  otherOptions = true,
+  build = build,
+  example = [[
+dr.fromRows{{id = 1}, {id = 2}}:write("out/ids.csv.gz")
+print(dr.read("out/ids.*"):count())]],
+}

@@ -1,0 +1,22 @@
+local declare = require "limpa.declare"
+local formats = require "limpa.formats"
+local options = require "limpa.options"
+local targets = require "limpa.targets"
+
+---@type limpa.Declaration
+return {
+  topic = "Reading and writing",
+  summary = "Writes a file, whole or not at all, in the format that its extension says.",
+  details = '`.gz` or `.zst` may follow the extension. `"-"` is standard output, as CSV. Other '
+    .. "options go to the format's own writer, such as `writeDelimitedText`.",
+  arguments = { options.with(targets.option.target, { name = "path" }) },
+  options = { formats.option },
+  otherOptions = true,
+  returns = "nil",
+  build = function(data, path, given)
+    local name, all = formats.writer(path, given)
+    all.target = path
+    declare.member(name)(data, all)
+  end,
+  example = [[dr.fromRows{{id = 1, name = "Ana"}}:write("-", {format = "jsonl"})]],
+}

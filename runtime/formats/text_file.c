@@ -1,0 +1,187 @@
+#include "formats/text_file.h"
+
+#include "formats/codecs.h"
+
+#ifndef LIMPA_WITH_ZLIB
+#define gzip_codec NULL
+#endif
+#ifndef LIMPA_WITH_ZSTD
+#define zstd_codec NULL
+#endif
+
+typedef struct Compression {
+  const char *name, *extension;
+  const Codec *(*codec)(bool encodes);
+} Compression;
+
+typedef struct Mark {
+  const char *bytes;
+  size_t size;
+  const char *charset;
+} Mark;
+
+static const Compression compressions[] = {{"gzip", ".gz", gzip_codec},
+                                           {"zstd", ".zst", zstd_codec}};
+
+/* UTF-32's comes first, since it begins as UTF-16's does. */
+static const Mark marks[] = {{"\xEF\xBB\xBF", 3, NULL},
+                             {"\xFF\xFE\0\0", 4, "UTF-32LE"},
+                             {"\0\0\xFE\xFF", 4, "UTF-32BE"},
+                             {"\xFF\xFE", 2, "UTF-16LE"},
+                             {"\xFE\xFF", 2, "UTF-16BE"}};
+
+/* Compares names made of ASCII letters, digits and dots, letter case and hyphens aside. */
+static bool same_name(const char *a, const char *b) {
+  for (;; a++, b++) {
+    a += *a == '-';
+    b += *b == '-';
+    if (!*a || !*b || (*a | ' ') != (*b | ' '))
+      return !*a && !*b;
+  }
+}
+
+/* Leaves `*codec` NULL for none. */
+static Status find_compression(const Option *options, const char *path, bool encodes,
+                               const Codec **codec, Error *error) {
+  const char *name = option_string(options, "compression");
+  const char *extension = path ? strrchr(path, '.') : NULL;
+  *codec = NULL;
+  for (const Compression *each = compressions; each < compressions + COUNT_OF(compressions);
+       each++) {
+    if (name ? !same_name(name, each->name) : !extension || !same_name(extension, each->extension))
+      continue;
+    if (!each->codec)
+      return FAIL(error, ERR_USAGE, "this Limpa was built without %s", each->name);
+    *codec = each->codec(encodes);
+  }
+  return OK;
+}
+
+static const char *charset_option(const Option *options) {
+  const char *charset = option_string(options, "charset");
+  return charset && same_name(charset, "UTF-8") ? NULL : charset;
+}
+
+static Status read_mark(TextSource *source, Error *error) {
+  char start[4];
+  size_t size = 0;
+  TRY(input_read(source->input, 0, start, sizeof start, &size, error));
+  for (const Mark *mark = marks; mark < marks + COUNT_OF(marks) && !source->marked; mark++) {
+    if (mark->size <= size && memcmp(start, mark->bytes, mark->size) == 0) {
+      input_skip(source->input, mark->size);
+      source->charset = mark->charset;
+      source->marked = true;
+    }
+  }
+  return OK;
+}
+
+static Status decode(TextSource *source, const Option *options, const char *path, Error *error) {
+  const Codec *codec = NULL;
+  TRY(find_compression(options, path, false, &codec, error));
+  if (codec)
+    TRY(input_decode(&source->input, codec, "", error));
+  source->charset = charset_option(options);
+  TRY(read_mark(source, error));
+  return source->charset
+             ? input_decode(&source->input, charset_codec(false), source->charset, error)
+             : OK;
+}
+
+Status text_source_open(TextSource *source, Node *node, Error *error) {
+  const Option *options = &node->options;
+  const char *path = option_string(options, "source");
+  Slice text = option_has(options, "text") ? option_get(options, "text")->text : SLICE("");
+  TRY(path ? input_open(node->host, path, &source->input, error)
+           : input_from_text(node->host, "text", text, &source->input, error));
+  TRY(decode(source, options, path, error));
+  if (option_flag(options, "parked"))
+    input_park(source->input);
+  return sources_add(&node->session->sources, slice_of(input_name(source->input)), "line",
+                     &source->origin);
+}
+
+void text_source_free(TextSource *source) {
+  input_release(source->input);
+  source->input = NULL;
+}
+
+static Status find_last_byte(Input *input, char *last, Error *error) {
+  size_t got = 0;
+  TRY(input_read(input, INT64_MAX, last, 1, &got, error)); /* which makes the size known */
+  uint64_t size = input_size(input);
+  return size > 0 ? input_read(input, size - 1, last, 1, &got, error) : OK;
+}
+
+static Status open_existing(Step *step, const char *path, char *last, Error *error) {
+  TextSource *existing = &((TextSink *)step->state)->existing;
+  TRY(input_open(step->host, path, &existing->input, error));
+  TRY(decode(existing, &step->node->options, path, error));
+  TRY(find_last_byte(existing->input, last, error));
+  if (input_size(existing->input) == 0)
+    text_source_free(existing);
+  return OK;
+}
+
+/* iconv itself marks UTF-16 and UTF-32 when their byte order is not named. */
+static bool needs_mark_written(const char *charset) {
+  for (size_t i = 1; charset && i < COUNT_OF(marks); i++)
+    if (same_name(charset, marks[i].charset))
+      return true;
+  return !charset;
+}
+
+static Status encode(TextSink *sink, const Option *options, const char *path, Error *error) {
+  const char *charset = sink->existing.marked ? sink->existing.charset : charset_option(options);
+  const Codec *codec = NULL;
+  TRY(find_compression(options, path, true, &codec, error));
+  if (codec)
+    TRY(output_encode(&sink->output, codec, "", error));
+  return charset ? output_encode(&sink->output, charset_codec(true), charset, error) : OK;
+}
+
+Status text_sink_open(Step *step, bool marked, Slice line_end, Error *error) {
+  static const char *const modes[] = {"OVERWRITE", "CREATE_NEW", "APPEND", NULL};
+  TextSink *sink = step->state;
+  const Option *options = &step->node->options;
+  const char *path = option_string(options, "target");
+  WriteMode mode = (WriteMode)option_choice(options, "mode", modes);
+  char last = '\n';
+  step->result.memory = &step->host->memory;
+  TRY(path ? output_open(step->host, path, mode, &sink->output, error)
+           : output_to_buffer(&step->result, &sink->output));
+  if (output_continues(sink->output))
+    TRY(open_existing(step, path, &last, error));
+  TRY(encode(sink, options, path, error));
+  if (marked && !output_continues(sink->output) && needs_mark_written(charset_option(options)))
+    return output_write(sink->output, (Slice){marks[0].bytes, marks[0].size}, error);
+  bool finished = last == '\n' || last == '\r' || last == line_end.bytes[line_end.size - 1];
+  return finished ? OK : output_write(sink->output, line_end, error);
+}
+
+Buffer *text_sink_buffer(Task *task) {
+  Buffer *piece = &((TextSink *)task->step->state)->pieces[task->worker];
+  piece->memory = &task->step->host->memory;
+  piece->size = 0;
+  return piece;
+}
+
+Status text_sink_write(Task *task, Slice text) {
+  TextSink *sink = task->step->state;
+  TRY(turn_take(task, &sink->turn));
+  TRY(output_write(sink->output, text, task->error));
+  turn_give(task, &sink->turn);
+  return OK;
+}
+
+Status text_sink_commit(Step *step, Error *error) {
+  return output_commit(((TextSink *)step->state)->output, error);
+}
+
+void text_sink_close(Step *step) {
+  TextSink *sink = step->state;
+  output_free(sink->output);
+  text_source_free(&sink->existing);
+  for (size_t i = 0; i < MAX_THREADS; i++)
+    buffer_free(&sink->pieces[i]);
+}

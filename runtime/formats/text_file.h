@@ -1,0 +1,47 @@
+/* What every text format shares: opening its source and its target from a node's options, and
+ * writing batches in order. Formats see only UTF-8, with no byte-order mark and no compression. */
+#ifndef LIMPA_FORMATS_TEXT_FILE_H
+#define LIMPA_FORMATS_TEXT_FILE_H
+
+#include "base/input.h"
+#include "base/output.h"
+#include "engine/operator.h"
+
+/* A zeroed one may be freed. Call input_rest when a pass ends, and input_close for close_source. */
+typedef struct TextSource {
+  Input *input;        /* not checked to be UTF-8, unless another charset was decoded */
+  Origin origin;       /* add a line number to it */
+  const char *charset; /* the one in effect; NULL for UTF-8 */
+  bool marked;         /* the text began with a byte-order mark, which overrules `charset` */
+} TextSource;
+
+/* From `plan`. Uses the options `source` (one path, or a reader function) or `text`, `compression`
+ * (by default what the path's extension says), `charset` and `parked`. Free it even on failure. */
+Status text_source_open(TextSource *source, Node *node, Error *error);
+void text_source_free(TextSource *source);
+
+/* The first member of a text sink's state, so that the two hooks below can find it. */
+typedef struct TextSink {
+  Output *output;
+  TextSource existing; /* what is being appended to; its input is NULL if there is nothing */
+  Turn turn;
+  Buffer pieces[MAX_THREADS];
+} TextSink;
+
+/* From `prepare`. Uses the options `target` (without one, the text goes to step->result), `mode`,
+ * `compression` and `charset`. A new file gets a byte-order mark if `marked` and its charset has
+ * one. An existing file whose last line is unfinished gets `line_end`.
+ * Then write any header with output_write, pass the rows, and call output_finish. */
+Status text_sink_open(Step *step, bool marked, Slice line_end, Error *error);
+
+/* The worker's own buffer, emptied, to format a batch into. */
+Buffer *text_sink_buffer(Task *task);
+
+/* Writes in the order of the rows. Call it for every batch, even with no text. */
+Status text_sink_write(Task *task, Slice text);
+
+/* The operator's `commit` and `close`. */
+Status text_sink_commit(Step *step, Error *error);
+void text_sink_close(Step *step);
+
+#endif
