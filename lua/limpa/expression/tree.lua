@@ -1,0 +1,85 @@
+-- Expressions as plain data. Operators and special syntax are calls too: `a is null` is `isnull(a)`.
+
+---@class limpa.Tree
+---@field kind "column"|"number"|"string"|"boolean"|"null"|"call"
+---@field name? string of a column; or of a function, in lower case
+---@field text? string of a literal, as in "1.50" or "true"
+---@field [integer] limpa.Tree a call's arguments
+---@field operators? string[] of a call to "chain": what stands between the arguments of `a + b - c`
+---@field star? boolean as in `count(*)`, which has no arguments
+---@field distinct? boolean as in `count(distinct x)`
+---@field ignoreNulls? boolean as in `lag(x) ignore nulls`
+---@field over? limpa.Window
+---@field at? integer where a call begins in `source`
+---@field source? string
+
+---@class limpa.Window
+---@field partitionBy limpa.Tree[]
+---@field orderBy {tree: limpa.Tree, descending: boolean}[]
+---@field frame? limpa.Frame
+
+---Offsets from the current row: negative for `preceding`, and infinite for `unbounded`.
+---@class limpa.Frame
+---@field unit "rows"|"range"
+---@field first number
+---@field last number
+---@field seconds? boolean the offsets were given as intervals, and are in seconds
+
+local tree = {}
+
+---@type limpa.Tree
+tree.null = { kind = "null" }
+
+---@param name string
+---@return limpa.Tree
+function tree.column(name)
+  return { kind = "column", name = name }
+end
+
+---@param value string|number|boolean
+---@return limpa.Tree
+function tree.literal(value)
+  local text = tostring(value)
+  if type(value) == "number" and tonumber(text) ~= value then
+    text = ("%.17g"):format(value)
+  end
+  return { kind = type(value), text = text }
+end
+
+---Makes a list of arguments into a call.
+---@param name string
+---@param arguments table
+---@return limpa.Tree
+function tree.apply(name, arguments)
+  arguments.kind, arguments.name = "call", name
+  return arguments
+end
+
+---@param name string
+---@param ... limpa.Tree
+---@return limpa.Tree
+function tree.call(name, ...)
+  return tree.apply(name, { ... })
+end
+
+---A copy in which each part that `change` gives a tree for is replaced by it. `change` sees a call
+---before its arguments, and does not see inside what it has replaced.
+---@param root limpa.Tree
+---@param change fun(part: limpa.Tree): limpa.Tree?
+---@return limpa.Tree
+function tree.replace(root, change)
+  local replacement = change(root)
+  if replacement or root.kind ~= "call" then
+    return replacement or root
+  end
+  local copy = {}
+  for key, value in pairs(root) do
+    copy[key] = value
+  end
+  for place, argument in ipairs(root) do
+    copy[place] = tree.replace(argument, change)
+  end
+  return copy
+end
+
+return tree
