@@ -20,7 +20,7 @@ typedef struct OrderLayout {
   uint32_t count;
 } OrderLayout;
 
-typedef struct OrderTail {
+typedef struct __attribute__((packed)) OrderTail {
   uint32_t size;
   char bytes[];
 } OrderTail;

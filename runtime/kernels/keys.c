@@ -1,0 +1,200 @@
+/* Each key column is first put in its plain form, which nearly always leaves it as it is. The key
+ * is then that cell, or for several columns their line of standard delimited text: for a whole
+ * row of an ordinary file, the very bytes that were read. */
+#include "kernels/keys.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "table/cell_value.h"
+#include "table/encode.h"
+
+static Status plain_number(const Spelling *spelling, Cell cell, Arena *arena, Cell *plain) {
+  Digits digits;
+  Number number;
+  DecimalMark mark = cell_mark(spelling, cell);
+  if (number_parse_short(cell_text(cell), mark, &number))
+    return cell_of_number(arena, number, plain);
+  if (!digits_parse(cell_text(cell), mark, &digits))
+    return OK;
+  char *room = arena_reserve(arena, digits.count + DIGITS_EXTRA_SIZE);
+  if (!room)
+    return ERR_MEMORY;
+  *plain = cell_make(arena_commit(arena, digits_print(&digits, room)), CELL_NUMBER);
+  return OK;
+}
+
+/* Spells a value in the one way that all its equals share. A stray stays as it is. */
+static Status plain_value(const Spelling *spelling, Arena *arena, Cell *cell) {
+  Moment moment;
+  bool truth;
+  if (spelling->kind == KIND_NUMBER)
+    return plain_number(spelling, *cell, arena, cell);
+  if (kind_is_moment(spelling->kind) && cell_read_moment(spelling, *cell, &moment)) {
+    moment.has_time = true;
+    moment.has_offset = false;
+    return cell_of_moment(arena, moment, cell);
+  }
+  if (spelling->kind == KIND_BOOLEAN && cell_read_boolean(spelling, *cell, &truth))
+    *cell = cell_of_boolean(truth);
+  return OK;
+}
+
+static Status plain_cell(const KeyLayout *layout, const KeyColumn *key, Arena *arena, Cell *cell) {
+  if (key->by_value)
+    TRY(plain_value(key->spelling, arena, cell));
+  Slice text = cell_text(*cell);
+  if (layout->ignore_spaces)
+    TRY(text_collapse(text, arena, &text));
+  if (layout->ignore_case)
+    TRY(text_fold(text, arena, &text));
+  *cell = cell_make(text, CELL_STRING);
+  return OK;
+}
+
+/* The first row whose cell is missing but not empty, or `count`. */
+static uint32_t find_marker(const Spelling *spelling, const Cell *cells, uint32_t count) {
+  uint32_t row = 0;
+  while (row < count && !(cell_is_missing(spelling, cells[row]) && cells[row].size > 0))
+    row++;
+  return row;
+}
+
+/* Puts one column of `view` in its plain form, in which every missing cell is empty. */
+static Status make_plain(const KeyLayout *layout, Batch *view, uint32_t column) {
+  const KeyColumn *key = &layout->columns[column];
+  const Cell *cells = batch_cells(view, column);
+  if (!cells)
+    return ERR_MEMORY;
+  bool respells = key->by_value || layout->ignore_case || layout->ignore_spaces;
+  uint32_t row = respells ? 0 : find_marker(key->spelling, cells, view->count);
+  if (row == view->count)
+    return OK;
+  Cell *plain = batch_copy_cells(view, column);
+  if (!plain)
+    return ERR_MEMORY;
+  for (; row < view->count; row++) {
+    if (cell_is_missing(key->spelling, plain[row]))
+      plain[row] = NULL_CELL;
+    else if (respells)
+      TRY(plain_cell(layout, key, view->scratch, &plain[row]));
+  }
+  return batch_set_cells(view, column, plain);
+}
+
+static Status plain_view(const KeyLayout *layout, Batch *batch, Batch *view) {
+  *view = *batch;
+  TRY(batch_reset(view, batch->count, layout->count, batch->origins));
+  for (uint32_t column = 0; column < layout->count; column++) {
+    view->columns[column] = batch->columns[layout->columns[column].column];
+    TRY(make_plain(layout, view, column));
+  }
+  return OK;
+}
+
+static Status compose(Slice *texts, uint32_t count, Arena *scratch) {
+  for (uint32_t row = 0; row < count; row++)
+    if (text_may_need_composing(texts[row]))
+      TRY(text_compose(texts[row], scratch, &texts[row]));
+  return OK;
+}
+
+/* Lines lie in one block of text, so one look at all of it settles the usual case. */
+static bool lines_may_need_composing(const Slice *lines, uint32_t count) {
+  const char *start = lines[0].bytes, *end = start;
+  for (uint32_t row = 0; row < count; row++) {
+    start = lines[row].bytes < start ? lines[row].bytes : start;
+    end = lines[row].bytes + lines[row].size > end ? lines[row].bytes + lines[row].size : end;
+  }
+  return text_may_need_composing((Slice){start, (size_t)(end - start)});
+}
+
+static Status keys_of_lines(const KeyLayout *layout, Batch *view, Buffer *room, Keys *keys) {
+  Slice *lines = encode_lines(view, room);
+  if (!lines)
+    return ERR_MEMORY;
+  if (view->count > 0 && lines_may_need_composing(lines, view->count))
+    TRY(compose(lines, view->count, view->scratch));
+  return keys_of_texts(lines, view->count, layout->seed, view->scratch, keys);
+}
+
+/* The word of a text of up to 7 bytes: they, and their number in the top byte. */
+static inline uint64_t short_word(const char *bytes, size_t size) {
+  return (load_word(bytes) & ((1ULL << 8 * size) - 1)) | (uint64_t)size << 56;
+}
+
+/* Most keys are short ASCII codes, whose words need no texts. False if these are not. */
+static bool fill_short_words(const Cell *cells, uint32_t count, uint64_t *words) {
+  uint64_t seen = 0;
+  for (uint32_t row = 0; row < count; row++) {
+    if (cells[row].size > 7)
+      return false;
+    seen |= words[row] = short_word(cells[row].bytes, cells[row].size);
+  }
+  return (seen & 0x8080808080808080) == 0;
+}
+
+static Status keys_of_cells(const KeyLayout *layout, const Batch *view, Keys *keys) {
+  const Cell *cells = view->columns[0].cells;
+  *keys = (Keys){view->count, ARENA_ARRAY(view->scratch, uint64_t, view->count), NULL};
+  if (keys->words && fill_short_words(cells, view->count, keys->words))
+    return OK;
+  Slice *texts = ARENA_ARRAY(view->scratch, Slice, view->count);
+  if (!texts)
+    return ERR_MEMORY;
+  for (uint32_t row = 0; row < view->count; row++)
+    texts[row] = cell_text(cells[row]);
+  TRY(compose(texts, view->count, view->scratch));
+  return keys_of_texts(texts, view->count, layout->seed, view->scratch, keys);
+}
+
+static bool lacks_all(const Batch *view, uint32_t row) {
+  for (uint32_t column = 0; column < view->width; column++)
+    if (view->columns[column].cells[row].size > 0)
+      return false;
+  return true;
+}
+
+static void mark_absent_keys(MissingKeys missing, const Batch *view, uint64_t *words) {
+  /* A row that lacks all its cells lacks the first. */
+  uint32_t width = missing == ABSENT_IF_ANY_MISSING ? view->width : view->width > 0;
+  for (uint32_t column = 0; column < width; column++) {
+    const Cell *cells = view->columns[column].cells;
+    for (uint32_t row = 0; row < view->count; row++)
+      if (cells[row].size == 0 && (missing == ABSENT_IF_ANY_MISSING || lacks_all(view, row)))
+        words[row] = ABSENT_KEY;
+  }
+}
+
+Status keys_encode(const KeyLayout *layout, Batch *batch, Buffer *room, Keys *keys) {
+  Batch view;
+  TRY(plain_view(layout, batch, &view));
+  TRY(layout->count == 1 ? keys_of_cells(layout, &view, keys)
+                         : keys_of_lines(layout, &view, room, keys));
+  if (layout->missing != MISSING_EQUAL)
+    mark_absent_keys(layout->missing, &view, keys->words);
+  return OK;
+}
+
+static inline uint64_t word_of(Slice text, uint64_t seed) {
+  if (text.size < 8)
+    return short_word(text.bytes, text.size);
+  /* Eight bytes are their own word unless the last could be taken for a size, or for LONG_KEY. */
+  if (text.size == 8 && (uint8_t)(text.bytes[7] - 8) < 0xFF - 8)
+    return load_word(text.bytes);
+  return XXH3_64bits_withSeed(text.bytes, text.size, seed) | LONG_KEY | 1;
+}
+
+Status keys_of_texts(const Slice *texts, uint32_t count, uint64_t seed, Arena *scratch,
+                     Keys *keys) {
+  uint64_t *words = ARENA_ARRAY(scratch, uint64_t, count);
+  if (!words)
+    return ERR_MEMORY;
+  bool any_long = false;
+  for (uint32_t row = 0; row < count; row++) {
+    words[row] = word_of(texts[row], seed);
+    any_long |= words[row] >= LONG_KEY;
+  }
+  *keys = (Keys){count, words, any_long ? texts : NULL};
+  return OK;
+}

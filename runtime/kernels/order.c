@@ -1,0 +1,254 @@
+/* A key is its columns' parts end to end. The first byte of a part ranks it: below STRAY for a
+ * value that fits its column. Descending order inverts the bytes of the value and leaves the rank.
+ */
+#include "kernels/order.h"
+
+#include "table/cell_value.h"
+
+enum { FITTING = 0x40, STRAY = 0x80, MISSING = 0xC0, HEAD_SIZE = 16 };
+
+/* A number's word holds its sign, its exponent, this many digits, and whether more follow. */
+enum { WORD_DIGITS = 15, DIGIT_BITS = 50, LARGEST_EXPONENT = 1023 };
+
+/* No part is longer than this for a cell of `size` bytes. */
+static size_t part_bound(size_t size) {
+  return 8 * size + 32;
+}
+
+static void invert(char *from, const char *to) {
+  for (; from < to; from++)
+    *from = (char)~*from;
+}
+
+static char *put_word(char *to, uint64_t word) {
+  word = __builtin_bswap64(word);
+  memcpy(to, &word, sizeof word);
+  return to + sizeof word;
+}
+
+/* Bytes 0 and 1 are escaped, so that 0 can end the text. */
+static char *put_byte(char *to, char byte) {
+  if ((uint8_t)byte < 2) {
+    *to++ = 1;
+    byte++;
+  }
+  *to++ = byte;
+  return to;
+}
+
+/* A run of digits sorts by its length first, so that `a2` comes before `a10`. */
+static char *put_natural(char *to, Slice text) {
+  for (size_t at = 0, end; at < text.size; at = end) {
+    for (end = at; end < text.size && is_digit(text.bytes[end]);)
+      end++;
+    if (end == at) {
+      to = put_byte(to, text.bytes[end++]);
+      continue;
+    }
+    while (at + 1 < end && text.bytes[at] == '0')
+      at++;
+    *to++ = '0';
+    *to++ = (char)min_size(end - at, 0xFF);
+    to = end - at < 0xFF ? to : put_word(to, end - at);
+    to = (char *)memcpy(to, text.bytes + at, end - at) + (end - at);
+  }
+  return to;
+}
+
+static inline char *put_code_points(char *to, Slice text, uint8_t flip) {
+  size_t at = 0;
+  for (unsigned low = 0; at < text.size && !low;) {
+    Bytes16 bytes = load16(text.bytes + at), flipped = bytes ^ flip;
+    memcpy(to + at, &flipped, 16);
+    low = truth_bits(bytes < 2);
+    at += low ? (size_t)__builtin_ctz(low) : 16;
+  }
+  char *rest = to + min_size(at, text.size), *end = rest;
+  for (; at < text.size; at++)
+    end = put_byte(end, text.bytes[at]);
+  if (flip)
+    invert(rest, end);
+  return end;
+}
+
+static char *put_text(char *to, uint8_t rank, Slice text, const OrderColumn *column) {
+  uint8_t flip = column->descending ? 0xFF : 0;
+  *to++ = (char)rank;
+  char *end;
+  if (column->collation == COLLATE_NATURAL) {
+    end = put_natural(to, text);
+    if (flip)
+      invert(to, end);
+  } else {
+    end = put_code_points(to, text, flip);
+  }
+  *end = (char)flip;
+  return end + 1;
+}
+
+static inline uint64_t number_word(bool below_zero, int64_t exponent, uint64_t digits, bool more) {
+  uint64_t magnitude = ((uint64_t)(exponent + LARGEST_EXPONENT) << DIGIT_BITS | digits) << 1 | more;
+  return (1ULL << 62) + (below_zero ? ~magnitude : magnitude);
+}
+
+/* For a decimal of no more than WORD_DIGITS digits. */
+static inline char *put_decimal(char *to, Number number, bool descending) {
+  uint64_t digits = (uint64_t)(number.digits < 0 ? -number.digits : number.digits);
+  if (digits == 0)
+    return put_word(to, 1ULL << 62);
+  int count = (64 - __builtin_clzll(digits)) * 1233 >> 12; /* 1233 / 4096 is log10(2) */
+  count += digits >= POWERS_OF_TEN[count];
+  return put_word(to, number_word((number.digits < 0) != descending, count - number.scale,
+                                  digits * POWERS_OF_TEN[WORD_DIGITS - count], false));
+}
+
+static char *put_digits(char *to, const Digits *digits, bool descending) {
+  if (digits->count == 0)
+    return put_word(to, 1ULL << 62);
+  char *rest = to + 8, *end = rest;
+  int64_t exponent = digits->exponent;
+  uint64_t first = 0;
+  size_t skipped = 0;
+  if (exponent > -LARGEST_EXPONENT && exponent < LARGEST_EXPONENT) {
+    skipped = digits_copy(digits, WORD_DIGITS, rest);
+    for (size_t i = 0; i < WORD_DIGITS; i++)
+      first = first * 10 + (uint64_t)(i < skipped ? rest[i] - '0' : 0);
+  } else {
+    end = put_word(end, (uint64_t)exponent ^ 1ULL << 63);
+    exponent = exponent < 0 ? -LARGEST_EXPONENT : LARGEST_EXPONENT;
+  }
+  size_t left = digits_copy(digits, digits->count, end) - skipped;
+  memmove(end, end + skipped, left);
+  end[left] = 0;
+  end += left + (left > 0);
+  bool below_zero = digits->negative != descending;
+  if (below_zero)
+    invert(rest, end);
+  put_word(to, number_word(below_zero, exponent, first, left > 0));
+  return end;
+}
+
+/* These give NULL for a cell that does not fit. */
+
+static inline char *put_number(char *to, Cell cell, const OrderColumn *column) {
+  DecimalMark mark = cell_mark(column->spelling, cell);
+  Number number;
+  if (cell.size <= WORD_DIGITS && number_parse_padded(cell_text(cell), mark, &number) &&
+      !number_is_double(number) && (uint64_t)number.digits + 999999999999999 <= 1999999999999998)
+    return put_decimal(to, number, column->descending);
+  Digits digits;
+  return digits_parse(cell_text(cell), mark, &digits) ? put_digits(to, &digits, column->descending)
+                                                      : NULL;
+}
+
+/* Five bytes hold the rank and the second, and four more the nanosecond. */
+static char *put_moment(char *to, Cell cell, const OrderColumn *column) {
+  Moment moment;
+  if (!cell_read_moment(column->spelling, cell, &moment))
+    return NULL;
+  uint64_t flip = column->descending ? UINT64_MAX : 0;
+  uint64_t seconds = ((uint64_t)(moment.seconds + (1LL << 37)) ^ flip) & ((1ULL << 39) - 1);
+  put_word(to, seconds << 24);
+  put_word(to + 5, ((uint64_t)moment.nanos ^ flip) << 32);
+  return to + 9;
+}
+
+static char *put_boolean(char *to, Cell cell, const OrderColumn *column) {
+  bool truth;
+  if (!cell_read_boolean(column->spelling, cell, &truth))
+    return NULL;
+  *to = (char)(truth != column->descending);
+  return to + 1;
+}
+
+static char *put_stray(char *to, Cell cell, const OrderColumn *column) {
+  const Spelling *spelling = column->spelling;
+  if (spelling->kind == KIND_NUMBER
+          ? spelling_number_conflict(spelling, cell_text(cell)) != NULL
+          : kind_is_moment(spelling->kind) && spelling_moment_conflict(spelling, cell_text(cell)))
+    return NULL;
+  return put_text(to, STRAY, cell_text(cell), column);
+}
+
+/* NULL for a doubtful cell. */
+static inline char *put_part(char *to, Cell cell, const OrderColumn *column) {
+  if (cell_is_missing(column->spelling, cell)) {
+    *to = (char)MISSING;
+    return to + 1;
+  }
+  Kind kind = column->spelling->kind;
+  char *end = kind == KIND_NUMBER    ? put_number(to, cell, column)
+              : kind_is_moment(kind) ? put_moment(to, cell, column)
+              : kind == KIND_BOOLEAN ? put_boolean(to, cell, column)
+                                     : put_text(to, FITTING, cell_text(cell), column);
+  return end ? end : put_stray(to, cell, column);
+}
+
+/* Takes the key that was written at the start of the scratch's reservation. */
+static inline OrderKey finish_key(Arena *scratch, char *bytes, size_t size) {
+  uint64_t first = low_bytes(load_word(bytes), min_size(size, 8));
+  uint64_t second = size > 8 ? low_bytes(load_word(bytes + 8), min_size(size - 8, 8)) : 0;
+  OrderKey key = {{__builtin_bswap64(first), __builtin_bswap64(second)}, NULL};
+  if (size > HEAD_SIZE) {
+    OrderTail *tail = (OrderTail *)(bytes + HEAD_SIZE - sizeof(OrderTail));
+    tail->size = (uint32_t)(size - HEAD_SIZE);
+    key.tail = tail;
+    arena_commit(scratch, size);
+  }
+  return key;
+}
+
+static const Cell *cells_to_order(Batch *batch, const OrderColumn *column) {
+  Kind kind = column->spelling->kind;
+  if (column->collation == COLLATE_CODE_POINTS || (kind != KIND_TEXT && kind != KIND_UNKNOWN))
+    return batch_cells(batch, column->column);
+  Cell *cells = batch_copy_cells(batch, column->column);
+  for (uint32_t row = 0; cells && row < batch->count; row++) {
+    Slice folded = {no_text, 0};
+    if (!cell_is_missing(column->spelling, cells[row]) &&
+        text_fold(cell_text(cells[row]), batch->scratch, &folded) != OK)
+      return NULL;
+    cells[row] = cell_make(folded, CELL_STRING);
+  }
+  return cells;
+}
+
+static inline Status encode_row(OrderLayout layout, const Cell *const *cells, uint32_t row,
+                                Arena *scratch, OrderKey *key, OrderDoubt *doubt) {
+  size_t bound = 0;
+  for (uint32_t i = 0; i < layout.count; i++)
+    bound += part_bound(cells[i][row].size);
+  char *start = arena_reserve(scratch, bound), *end = start;
+  if (!start)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < layout.count; i++) {
+    end = put_part(end, cells[i][row], &layout.columns[i]);
+    if (!end) {
+      *doubt = (OrderDoubt){row, layout.columns[i].column};
+      return ERR_DATA;
+    }
+  }
+  *key = finish_key(scratch, start, (size_t)(end - start));
+  return OK;
+}
+
+Status order_encode(const OrderLayout *layout, Batch *batch, OrderKey **keys, OrderDoubt *doubt) {
+  const Cell **cells = ARENA_ARRAY(batch->scratch, const Cell *, layout->count);
+  OrderKey *made = *keys = ARENA_ARRAY(batch->scratch, OrderKey, batch->count);
+  if (!cells || !made)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < layout->count; i++)
+    if (!(cells[i] = cells_to_order(batch, &layout->columns[i])))
+      return ERR_MEMORY;
+  for (uint32_t row = 0, count = batch->count; row < count; row++)
+    TRY(encode_row(*layout, cells, row, batch->scratch, &made[row], doubt));
+  return OK;
+}
+
+Status order_keep(OrderKey *key, Arena *arena) {
+  if (!key->tail)
+    return OK;
+  Slice tail = {(const char *)key->tail, sizeof(OrderTail) + key->tail->size};
+  key->tail = (const OrderTail *)arena_copy(arena, tail);
+  return key->tail ? OK : ERR_MEMORY;
+}

@@ -1,0 +1,129 @@
+#include "table/batch.h"
+
+/* Gives the batch an array of its own, with room to add a few columns. */
+static Status new_columns(Batch *batch, uint32_t width) {
+  uint32_t capacity = width + width / 2 + 4;
+  Column *columns = ARENA_ARRAY(batch->scratch, Column, capacity);
+  if (!columns)
+    return ERR_MEMORY;
+  batch->columns = columns;
+  batch->width = width;
+  batch->capacity = capacity;
+  return OK;
+}
+
+Status batch_reset(Batch *batch, uint32_t count, uint32_t width, const Origin *origins) {
+  TRY(new_columns(batch, width));
+  memset(batch->columns, 0, width * sizeof(Column));
+  batch->count = count;
+  batch->origins = origins ? origins : ARENA_ZEROED(batch->scratch, Origin, count);
+  return batch->origins ? OK : ERR_MEMORY;
+}
+
+Status batch_of_records(Batch *batch, const Records *records, const Origin *origins) {
+  TRY(batch_reset(batch, records->count, records->width, origins));
+  for (uint32_t field = 0; field < records->width; field++)
+    batch->columns[field] = (Column){.records = records, .field = field};
+  return OK;
+}
+
+Origin *consecutive_origins(Arena *arena, Origin first, uint32_t count) {
+  Origin *origins = ARENA_ARRAY(arena, Origin, count);
+  for (uint32_t row = 0; origins && row < count; row++)
+    origins[row] = first + row;
+  return origins;
+}
+
+static Cell *decode(Batch *batch, const Column *column) {
+  if (column->records)
+    return records_cells(column->records, column->field, column->rows, batch->count,
+                         batch->scratch);
+  Cell *cells = ARENA_ARRAY(batch->scratch, Cell, batch->count);
+  for (uint32_t row = 0; cells && row < batch->count; row++)
+    cells[row] = NULL_CELL;
+  return cells;
+}
+
+const Cell *batch_cells(Batch *batch, uint32_t column) {
+  Column *content = &batch->columns[column];
+  if (!content->cells)
+    content->cells = decode(batch, content);
+  return content->cells;
+}
+
+Cell *batch_copy_cells(Batch *batch, uint32_t column) {
+  const Cell *cells = batch_cells(batch, column);
+  Cell *copy = cells ? ARENA_ARRAY(batch->scratch, Cell, batch->count) : NULL;
+  return copy ? memcpy(copy, cells, batch->count * sizeof *cells) : NULL;
+}
+
+Status batch_set_column(Batch *batch, uint32_t column, Column content) {
+  if (column == batch->capacity) {
+    const Column *old = batch->columns;
+    TRY(new_columns(batch, batch->width));
+    memcpy(batch->columns, old, batch->width * sizeof *old);
+  }
+  batch->width += column == batch->width;
+  batch->columns[column] = content;
+  return OK;
+}
+
+/* Defines a function that gives the items at the given rows, or NULL when out of memory. */
+#define DEFINE_GATHER(name, Type)                                                                  \
+  static const Type *name(Arena *arena, const Type items[], const uint32_t *rows,                  \
+                          uint32_t count) {                                                        \
+    Type *gathered = ARENA_ARRAY(arena, Type, count); /* NOLINT(bugprone-macro-parentheses) */     \
+    for (uint32_t i = 0; gathered && i < count; i++)                                               \
+      gathered[i] = items[rows[i]];                                                                \
+    return gathered;                                                                               \
+  }
+
+DEFINE_GATHER(gather_cells, Cell)
+DEFINE_GATHER(gather_origins, Origin)
+DEFINE_GATHER(gather_indexes, uint32_t)
+
+/* Columns of the same records share one index, which is composed with the selection once. */
+typedef struct Selection {
+  const uint32_t *rows;
+  uint32_t count;
+  const uint32_t *old_index, *new_index;
+} Selection;
+
+static Status select_column(Column *column, Selection *selection, Arena *scratch) {
+  if (!column->records) {
+    if (!column->cells)
+      return OK;
+    column->cells = gather_cells(scratch, column->cells, selection->rows, selection->count);
+    return column->cells ? OK : ERR_MEMORY;
+  }
+  if (column->rows && column->rows != selection->old_index) {
+    selection->old_index = column->rows;
+    selection->new_index = gather_indexes(scratch, column->rows, selection->rows, selection->count);
+    if (!selection->new_index)
+      return ERR_MEMORY;
+  }
+  column->rows = column->rows ? selection->new_index : selection->rows;
+  column->cells = NULL;
+  return OK;
+}
+
+Status batch_select(Batch *batch, const uint32_t *rows, uint32_t count) {
+  const Column *old = batch->columns;
+  TRY(new_columns(batch, batch->width));
+  Selection selection = {.rows = rows, .count = count};
+  for (uint32_t column = 0; column < batch->width; column++) {
+    batch->columns[column] = old[column];
+    TRY(select_column(&batch->columns[column], &selection, batch->scratch));
+  }
+  batch->origins = gather_origins(batch->scratch, batch->origins, rows, count);
+  batch->count = count;
+  return batch->origins ? OK : ERR_MEMORY;
+}
+
+Status batch_project(Batch *batch, const uint32_t *columns, uint32_t width) {
+  const Column *old = batch->columns;
+  TRY(new_columns(batch, width));
+  for (uint32_t column = 0; column < width; column++)
+    batch->columns[column] = columns[column] == NO_COLUMN ? (Column){0} : old[columns[column]];
+  return OK;
+}

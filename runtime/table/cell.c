@@ -1,0 +1,3 @@
+#include "table/cell.h"
+
+const char no_text[PADDING] = {0};

@@ -1,0 +1,63 @@
+/* Cells as values. A cell that came typed is read by its type, and any other as its column spells.
+ */
+#ifndef LIMPA_TABLE_CELL_VALUE_H
+#define LIMPA_TABLE_CELL_VALUE_H
+
+#include "table/cell.h"
+#include "values/spelling.h"
+
+static inline bool cell_is_missing(const Spelling *spelling, Cell cell) {
+  return spelling_is_missing(spelling, cell_text(cell));
+}
+
+/* The decimal mark that this cell is written with. */
+static inline DecimalMark cell_mark(const Spelling *spelling, Cell cell) {
+  return cell.type == CELL_NUMBER || cell.type == CELL_DOUBLE ? MARK_POINT : spelling->mark;
+}
+
+/* These are false for a stray. Ask first whether the cell is missing. */
+
+static inline bool cell_read_number(const Spelling *spelling, Cell cell, Number *number) {
+  if (!number_parse_padded(cell_text(cell), cell_mark(spelling, cell), number))
+    return false;
+  if (cell.type == CELL_DOUBLE)
+    *number = number_from_double(number_to_double(*number));
+  return true;
+}
+
+static inline bool cell_read_moment(const Spelling *spelling, Cell cell, Moment *moment) {
+  return spelling_read_moment(spelling, cell_text(cell), moment);
+}
+
+static inline bool cell_read_boolean(const Spelling *spelling, Cell cell, bool *truth) {
+  return spelling_read_boolean(spelling, cell_text(cell), truth);
+}
+
+/* These print a computed value into an arena. A number that is not finite gives null. */
+
+static inline Status cell_of_integer(Arena *arena, int64_t integer, Cell *cell) {
+  char *room = arena_reserve(arena, NUMBER_TEXT_SIZE);
+  if (!room)
+    return ERR_MEMORY;
+  *cell = cell_make(arena_commit(arena, integer_print(integer, room)), CELL_NUMBER);
+  return OK;
+}
+
+static inline Status cell_of_number(Arena *arena, Number number, Cell *cell) {
+  char *room = arena_reserve(arena, NUMBER_TEXT_SIZE);
+  if (!room)
+    return ERR_MEMORY;
+  CellType type = number_is_double(number) ? CELL_DOUBLE : CELL_NUMBER;
+  *cell = number_is_finite(number)
+              ? cell_make(arena_commit(arena, number_print(number, room)), type)
+              : NULL_CELL;
+  return OK;
+}
+
+Status cell_of_moment(Arena *arena, Moment moment, Cell *cell);
+Cell cell_of_boolean(bool truth);
+
+/* Copies any text, padded or not. */
+Status cell_of_text(Arena *arena, Slice text, CellType type, Cell *cell);
+
+#endif

@@ -1,0 +1,18 @@
+/* What the scanner's forms for each instruction set share. Others use records.h. */
+#ifndef LIMPA_TABLE_SCAN_H
+#define LIMPA_TABLE_SCAN_H
+
+#include "table/records.h"
+
+/* A bit for each of 64 bytes. */
+typedef struct Classes {
+  uint64_t separators, quotes, line_feeds, carriage_returns;
+} Classes;
+
+/* Raises records->count to `line_ends`, the number of rows whose starts lie before `end`.
+ * False if it had to stop at a row of another width. */
+bool scan_accept_rows(Records *records, uint32_t line_ends, const uint32_t *end);
+
+ScanStop records_scan_avx2(Records *records, uint32_t size, size_t capacity);
+
+#endif
