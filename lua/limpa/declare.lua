@@ -119,7 +119,8 @@ local function build(declaration, checked, count)
   if declaration.build then
     return declaration.build(plan.unpack(checked, 1, count))
   end
-  local inputs = declaration.inputs == "many" and checked[1] or { plan.unpack(checked, 1, count - 1) }
+  local inputs = declaration.inputs == "many" and checked[1]
+    or { plan.unpack(checked, 1, count - 1) }
   return plan.node(declaration.operator --[[@as string]], checked[count], inputs)
 end
 

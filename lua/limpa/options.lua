@@ -119,7 +119,11 @@ options.types = {
   number = { cats = "number", noun = "a number", convert = lua_type("number") },
   integer = { cats = "integer", noun = "a whole number", convert = whole_number_from(-2 ^ 63) },
   count = { cats = "integer", noun = "a whole number, 0 or more", convert = whole_number_from(0) },
-  positive = { cats = "integer", noun = "a whole number, 1 or more", convert = whole_number_from(1) },
+  positive = {
+    cats = "integer",
+    noun = "a whole number, 1 or more",
+    convert = whole_number_from(1),
+  },
   value = {
     cats = "string|number|boolean",
     noun = "a string, a number or a boolean",

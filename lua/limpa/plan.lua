@@ -118,13 +118,14 @@ function plan.step(run, milliseconds)
 end
 
 ---@param run limpa.CoreRun
+---@param roots limpa.Dataset[]
 ---@param read fun(run: limpa.CoreRun): any
 ---@return any
-local function finish(run, read)
+local function finish(run, roots, read)
   repeat
   until plan.step(run, PROGRESS_MILLISECONDS)
   if plan.hooks.onRun then
-    plan.hooks.onRun(run)
+    plan.hooks.onRun(run, roots)
   end
   return read(run)
 end
@@ -136,7 +137,7 @@ end
 ---@return T
 function plan.run(roots, read)
   local run = plan.check(core.start(roots))
-  local succeeded, result = pcall(finish, run, read or function() end)
+  local succeeded, result = pcall(finish, run, roots, read or function() end)
   run:close()
   if not succeeded then
     error(result, 0)

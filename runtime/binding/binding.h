@@ -34,12 +34,16 @@ static inline bool is_null(lua_State *L, int index) {
   return lua_type(L, index) == LUA_TLIGHTUSERDATA && !lua_touserdata(L, index);
 }
 
-/* Pushes a dataset with the details table at `details`. It will release the node put in its slot. */
+/* Pushes a dataset with the details table at `details`. It will release the node put in its slot.
+ */
 Node **push_dataset(lua_State *L, int details);
 Node *check_dataset(lua_State *L, int index);
+/* The nodes of a list of datasets, in an array that it leaves on the stack. */
+Node **check_datasets(lua_State *L, int list, uint32_t *count);
 void open_datasets(lua_State *L);
 
-/* Copies the table at `index` into the node's options. It can raise, so the node must have an owner. */
+/* Copies the table at `index` into the node's options. It can raise, so the node must have an
+ * owner. */
 Status copy_options(lua_State *L, int index, Node *node, Error *error);
 
 /* Pushes the function of an OPTION_FUNCTION. It lives as long as the details that hold it. */

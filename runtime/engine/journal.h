@@ -19,6 +19,11 @@ Status task_reject(Task *task, Origin origin, uint32_t position, Slice text, con
 /* Whether anyone will read the text and reason of a reject, if they are costly to make. */
 bool task_wants_rejects(const Task *task);
 
+/* Whether this run writes down the rows that the step removes, so that it must look at them. */
+static inline bool step_logs_changes(const Step *step) {
+  return step->audits & AUDIT_CHANGES;
+}
+
 /* --- For the engine, and for the operator that reads journals --- */
 
 typedef enum JournalKind { JOURNAL_REJECTS, JOURNAL_CHANGES, JOURNAL_KINDS } JournalKind;

@@ -14,6 +14,9 @@ enum { MAX_PLAN_DEPTH = 50000 };
 
 typedef struct Operator Operator;
 
+/* An audited step sees all its rows, even if a limit downstream has had enough. */
+typedef enum Audit { AUDIT_REJECTS = 1, AUDIT_CHANGES = 2, AUDIT_COUNTS = 4 } Audit;
+
 typedef struct Node {
   const Operator *op;
   Session *session;
@@ -28,8 +31,12 @@ typedef struct Node {
   uint32_t streams;
   Schema schema; /* of the output; it starts as the first input's */
   void *config;  /* the operator's own, zeroed at first */
+  /* What it needs to know of all the steps that feed it: a set of Audit flags. */
+  unsigned audits;
   uint32_t references, depth;
-  Buffer notices; /* those already given */
+  uint32_t runs;      /* that are using it now */
+  struct Step *visit; /* only while a run is being created */
+  Buffer notices;     /* those already given */
   struct Node *next_released;
 } Node;
 
@@ -63,8 +70,9 @@ Status node_all_columns(Node *node, const Node *input, Columns *columns);
  * Call it before using a spelling, and for many columns at once: each call may be a pass. */
 Status node_settle(Node *input, Columns columns, Error *error);
 
-/* The same, but it also settles the decimal mark and day order of text, for converting it. */
-Status node_settle_for_converting(Node *input, Columns columns, Error *error);
+/* The same, for converting them to KIND_NUMBER or KIND_DATE: whatever their kind, it looks as far
+ * as it takes to settle their decimal mark, or their order of day and month. */
+Status node_settle_for(Node *input, Columns columns, Kind use, Error *error);
 
 static inline const Spelling *node_spelling(const Node *input, uint32_t column) {
   return &input->schema.fields[column].traits->spelling;

@@ -74,6 +74,7 @@ struct Step {
   uint64_t tasks;   /* for `produce`: how many parts, or UNTIL_STOPPED */
   bool reread;      /* its output may flow more than once in this run */
   bool recording;   /* this flow is the one that counts */
+  unsigned audits;  /* what the steps downstream need to know of it */
   Counts counts;
   Buffer result; /* what a sink has to give the caller, such as its text */
   struct Run *run;
@@ -83,7 +84,8 @@ struct Step {
 
 #define UNTIL_STOPPED UINT64_MAX
 
-/* From `prepare`: passes an input's rows to `consume`, which may do what it likes with the batch. */
+/* From `prepare`: passes an input's rows to `consume`, which may do what it likes with the batch.
+ */
 Status step_read(Step *step, uint32_t input, BatchFunction consume);
 
 /* From `prepare`: calls `work` for `count` small tasks in parallel, with an empty batch. */
@@ -99,6 +101,9 @@ struct Task {
   uint32_t input; /* for `transform`: which input this batch comes from */
   bool last;      /* no other batch of this task will follow this one; see task_emit */
 };
+
+/* A BatchFunction that does nothing. */
+Status pass_batch_on(Task *task, Batch *batch);
 
 /* Sends a batch downstream at once, ahead of the one that the caller was given to fill. This is how
  * one batch becomes many in bounded memory: make each piece between arena_mark and arena_rewind. */

@@ -1,5 +1,6 @@
 /* A run carries out a plan. It is created, stepped until it is done, and freed, all on the calling
- * thread; its workers end with it. Freeing a run that is not done cancels it, and leaves no output. */
+ * thread; its workers end with it. Freeing a run that is not done cancels it, and leaves no output.
+ */
 #ifndef LIMPA_ENGINE_RUN_H
 #define LIMPA_ENGINE_RUN_H
 
@@ -27,11 +28,17 @@ RunPurpose run_purpose(const Run *run);
 /* The steps, each after its inputs. */
 Step *const *run_steps(const Run *run, size_t *count);
 
+/* Where a step is among them. */
+size_t run_place_of(const Step *step);
+
+/* The step of one of the roots, or NULL past the last. */
+Step *run_root(const Run *run, uint32_t root);
+
 /* Marks the steps that feed `step`, itself included, in an array as long as run_steps'. */
 void run_mark_upstream(const Run *run, const Step *step, bool *marks);
 
 typedef struct Progress {
-  const char *step; /* the label of the step that the current pass starts from */
+  const char *step;     /* the label of the step that the current pass starts from */
   uint64_t done, total; /* in the source's own units; `total` is 0 if unknown */
   uint64_t rows;
   unsigned pass;

@@ -12,7 +12,8 @@ typedef struct Session {
   Buffer notices; /* NUL-terminated, waiting for the calling thread to deliver them */
   /* Set from anywhere, a signal handler too, to cancel whatever runs. The binding clears it. */
   atomic_bool interrupted;
-  void *caller; /* the binding's: the Lua thread that is calling into the core */
+  size_t memory_felt; /* the binding's: how much in use Lua's collector has been told of */
+  void *caller;       /* the binding's: the Lua thread that is calling into the core */
 } Session;
 
 /* Starts with the system's allocator and files, and a thread for each processor. */

@@ -10,7 +10,8 @@ extern const Operator stored_operator;
 /* The rows of such a node, in a store as wide as its schema. NULL for any other node. */
 Store *stored_rows(Node *node);
 
-/* The sink `collect` keeps its input's rows. After the run, this moves them to a new stored node. */
+/* The sink `collect` keeps its input's rows. After the run, this moves them to a new stored node,
+ * which the caller releases even on failure. */
 Status stored_from_collect(Step *collect, Node **node, Error *error);
 
 #endif

@@ -7,6 +7,7 @@
 #define LIMPA_TABLE_RECORDS_H
 
 #include "base/arena.h"
+#include "base/status.h"
 #include "table/cell.h"
 
 typedef struct Marks {
@@ -40,8 +41,8 @@ typedef enum ScanStop {
 enum { SCAN_SLACK = 1200 };
 
 /* Finds more rows in records->bytes, from the end of those that it has (starts[0] says where the
- * first begins) to offset `size`. `capacity` is the length of `starts`. It looks little further than
- * the row that stops it, so the caller can mend that row, or make room, and call again. */
+ * first begins) to offset `size`. `capacity` is the length of `starts`. It looks little further
+ * than the row that stops it, so the caller can mend that row, or make room, and call again. */
 ScanStop records_scan(Records *records, uint32_t size, size_t capacity);
 
 /* The same without AVX2, which records_scan uses where the processor has it. */

@@ -10,8 +10,9 @@ enum { MAX_COLUMNS = 100000 };
 /* How a column writes its values. Fields that pass a column on share its Traits, so that filtering
  * or sorting never changes its kind, and it is surveyed once, only if an operator asks. */
 typedef struct Traits {
-  Spelling spelling;   /* until `settled`, only what has been declared */
+  Spelling spelling; /* until `settled`, only what has been declared */
   bool settled;
+  uint8_t settled_for; /* a bit for each Kind that it has been settled for converting to */
   bool by_value;       /* declared or converted, so that keys compare values and not text */
   struct Node *source; /* the node that made the column, and the column's place there */
   uint32_t column;

@@ -22,7 +22,11 @@ return {
       default = "first",
       help = 'Which row of a set stays. "none" keeps only rows that have no duplicate.',
     },
-    { name = "countField", type = "column", help = "Adds a column with the size of each row's set." },
+    {
+      name = "countField",
+      type = "column",
+      help = "Adds a column with the size of each row's set.",
+    },
     { name = "ignoreCase", type = "boolean", default = false, help = "Keys may differ in case." },
     {
       name = "ignoreSpaces",

@@ -1,0 +1,39 @@
+-- Running a dataset into memory, and asking what was rejected on the way to one.
+local plan = require "limpa.plan"
+
+local caching = {}
+
+---The rows rejected on the way to `data`, those before any cache included.
+---@param data limpa.Dataset
+---@return limpa.Dataset
+function caching.rejects(data)
+  local inputs = {}
+  plan.walk(data, function(_, details)
+    inputs[#inputs + 1] = details.rejects
+  end)
+  inputs[#inputs + 1] = data
+  return plan.node("journal", { of = "rejects", step = "rejects" }, inputs)
+end
+
+---The roots of a run that caches `data`. Its rejects are kept too, as the source may not last.
+---@param data limpa.Dataset
+---@return limpa.Dataset[]
+function caching.roots(data)
+  local options = { step = "cache" }
+  return {
+    plan.node("collect", options, { data }),
+    plan.node("collect", options, { caching.rejects(data) }),
+  }
+end
+
+---The cached dataset, from a finished run of those roots.
+---@param run limpa.CoreRun
+---@return limpa.Dataset
+function caching.result(run)
+  local rejects = plan.check(run:collected(2, { operator = "stored", options = {}, inputs = {} }))
+  local details =
+    { operator = "stored", options = { step = "cache" }, inputs = {}, rejects = rejects }
+  return plan.check(run:collected(1, details))
+end
+
+return caching

@@ -1,0 +1,176 @@
+/* A dataset in Lua: a userdata that holds a node, with a table of details as its user value. */
+#include "binding/binding.h"
+
+static const char DATASET[] = "limpa.Dataset";
+
+Node **push_dataset(lua_State *L, int details) {
+  details = lua_absindex(L, details);
+  Node **slot = (Node **)lua_newuserdata(L, sizeof(Node *));
+  *slot = NULL;
+  luaL_setmetatable(L, DATASET);
+  lua_pushvalue(L, details);
+  lua_setuservalue(L, -2);
+  return slot;
+}
+
+Node *check_dataset(lua_State *L, int index) {
+  Node *node = *(Node **)luaL_checkudata(L, index, DATASET);
+  luaL_argcheck(L, node, index, "this dataset has been collected");
+  return node;
+}
+
+Node **check_datasets(lua_State *L, int list, uint32_t *count) {
+  luaL_checktype(L, list, LUA_TTABLE);
+  *count = (uint32_t)lua_rawlen(L, list);
+  Node **nodes = (Node **)lua_newuserdata(L, *count * sizeof(Node *));
+  for (uint32_t i = 0; i < *count; i++) {
+    lua_rawgeti(L, list, (int)i + 1);
+    nodes[i] = check_dataset(L, -1);
+    lua_pop(L, 1);
+  }
+  return nodes;
+}
+
+static int collect_dataset(lua_State *L) {
+  Node **slot = (Node **)luaL_checkudata(L, 1, DATASET);
+  node_release(*slot);
+  *slot = NULL;
+  return 0;
+}
+
+void open_datasets(lua_State *L) {
+  luaL_newmetatable(L, DATASET);
+  lua_pushcfunction(L, collect_dataset);
+  lua_setfield(L, -2, "__gc");
+  lua_setfield(L, -2, "dataset_metatable");
+}
+
+/* Lua sees a dataset as a few bytes, and would be in no hurry to free its rows or its file. */
+void feed_collector(lua_State *L) {
+  enum { LEAST_DEBT = 64 << 10 };
+  Session *session = binding_session(L);
+  size_t used = session->host.memory.used, before = session->memory_felt;
+  if (used > before && used - before < LEAST_DEBT)
+    return;
+  session->memory_felt = used;
+  if (used > before)
+    lua_gc(L, LUA_GCSTEP, (int)min_size((used - before) >> 10, INT32_MAX));
+}
+
+static const Operator *check_operator(lua_State *L, int index) {
+  const char *name = luaL_checkstring(L, index);
+  for (const Operator *const *op = all_operators; *op; op++)
+    if (strcmp((*op)->name, name) == 0)
+      return *op;
+  return NULL;
+}
+
+/* node(operator, options, inputs, details) plans a new dataset. */
+static int make_node(lua_State *L) {
+  Error error = {{0}};
+  const Operator *op = check_operator(L, 1);
+  if (!op)
+    return push_failure(
+        L, FAIL(&error, ERR_USAGE, "this Limpa was built without %s", lua_tostring(L, 1)), NULL,
+        &error);
+  uint32_t count;
+  Node **inputs = check_datasets(L, 3, &count);
+  feed_collector(L);
+  Node **slot = push_dataset(L, 4);
+  Node *node = *slot = node_create(binding_session(L), op, inputs, count);
+  Status status = node ? copy_options(L, 2, node, &error) : ERR_MEMORY;
+  if (status == OK)
+    status = node_plan(node, &error);
+  if (status == OK)
+    return 1;
+  int results = push_failure(L, status, node ? node->label : NULL, &error);
+  node_release(node);
+  *slot = NULL;
+  return results;
+}
+
+static int is_dataset(lua_State *L) {
+  lua_pushboolean(L, luaL_testudata(L, 1, DATASET) != NULL);
+  return 1;
+}
+
+static int get_details(lua_State *L) {
+  check_dataset(L, 1);
+  lua_getuservalue(L, 1);
+  return 1;
+}
+
+/* names(data) lists the columns' names, which takes no look at the data. */
+static int get_names(lua_State *L) {
+  const Schema *schema = &check_dataset(L, 1)->schema;
+  lua_createtable(L, (int)schema->count, 0);
+  for (uint32_t column = 0; column < schema->count; column++) {
+    lua_pushstring(L, schema->fields[column].name);
+    lua_rawseti(L, -2, (int)column + 1);
+  }
+  return 1;
+}
+
+/* resolve(data, name) gives the column's own name and its place, as an operator would find it. */
+static int resolve_name(lua_State *L) {
+  const Node *node = check_dataset(L, 1);
+  uint32_t column;
+  Error error;
+  Status status = node_column(node, luaL_checkstring(L, 2), &column, &error);
+  if (status != OK)
+    return push_failure(L, status, luaL_optstring(L, 3, NULL), &error);
+  lua_pushstring(L, node->schema.fields[column].name);
+  lua_pushinteger(L, (lua_Integer)column + 1);
+  return 2;
+}
+
+static void push_field(lua_State *L, const Field *field) {
+  lua_createtable(L, 0, 3);
+  lua_pushstring(L, field->name);
+  lua_setfield(L, -2, "name");
+  lua_pushstring(L, kind_name(field->traits->spelling.kind));
+  lua_setfield(L, -2, "kind");
+  lua_pushstring(L, field->description);
+  lua_setfield(L, -2, "description");
+}
+
+static int get_fields(lua_State *L) {
+  Node *node = check_dataset(L, 1);
+  Columns all = {lua_newuserdata(L, node->schema.count * sizeof(uint32_t)), node->schema.count};
+  for (uint32_t column = 0; column < all.count; column++)
+    all.items[column] = column;
+  Error error;
+  binding_session(L);
+  Status status = node_settle(node, all, &error);
+  if (status != OK)
+    return push_failure(L, status, NULL, &error);
+  lua_createtable(L, (int)all.count, 0);
+  for (uint32_t column = 0; column < all.count; column++) {
+    push_field(L, &node->schema.fields[column]);
+    lua_rawseti(L, -2, (int)column + 1);
+  }
+  return 1;
+}
+
+static int close_source(lua_State *L) {
+  Node *node = check_dataset(L, 1);
+  Error error;
+
+  if (node->runs > 0)
+    return push_failure(
+        L, FAIL(&error, ERR_USAGE, "a run is still reading this dataset; cancel it first"), "close",
+        &error);
+  if (node->op->close_source)
+    node->op->close_source(node);
+  lua_pushboolean(L, true);
+  return 1;
+}
+
+const luaL_Reg dataset_functions[] = {{"node", make_node},
+                                      {"is_dataset", is_dataset},
+                                      {"details", get_details},
+                                      {"names", get_names},
+                                      {"resolve", resolve_name},
+                                      {"fields", get_fields},
+                                      {"close_source", close_source},
+                                      {NULL, NULL}};

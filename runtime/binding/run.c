@@ -1,0 +1,155 @@
+/* A run in Lua. Its user value is the list of its roots, which keeps their callbacks alive. */
+#include "binding/binding.h"
+#include "operators/stored.h"
+
+static const char RUN[] = "limpa.CoreRun";
+
+typedef struct RunBox {
+  Run *run;
+  bool stepping; /* a callback must not step or close the run that is calling it */
+} RunBox;
+
+static RunBox *check_box(lua_State *L, int index) {
+  RunBox *box = luaL_checkudata(L, index, RUN);
+  if (box->stepping)
+    luaL_error(L, "a run cannot be used from one of its own callbacks");
+  return box;
+}
+
+Run *check_run(lua_State *L, int index) {
+  Run *run = check_box(L, index)->run;
+  if (!run)
+    luaL_error(L, "this run has ended");
+  return run;
+}
+
+/* start(roots) */
+static int start_run(lua_State *L) {
+  uint32_t count;
+  Node **roots = check_datasets(L, 1, &count);
+  luaL_argcheck(L, count > 0, 1, "there is nothing to run");
+  RunBox *box = lua_newuserdata(L, sizeof *box);
+  *box = (RunBox){0};
+  luaL_setmetatable(L, RUN);
+  lua_pushvalue(L, 1);
+  lua_setuservalue(L, -2);
+  box->run = run_create(roots, count, RUN_WHOLE);
+  return box->run ? 1 : push_failure(L, ERR_MEMORY, NULL, NULL);
+}
+
+static int close_run(lua_State *L) {
+  RunBox *box = check_box(L, 1);
+  run_free(box->run);
+  box->run = NULL;
+  return 0;
+}
+
+/* run:step(milliseconds) gives whether it is done. A run that fails is closed at once. */
+static int step_run(lua_State *L) {
+  Run *run = check_run(L, 1);
+  RunBox *box = check_box(L, 1);
+  double seconds = luaL_checknumber(L, 2) / 1000;
+  bool done = false;
+  Error error = {{0}};
+  binding_session(L);
+  box->stepping = true;
+  Status status = run_step(run, seconds, &done, &error);
+  box->stepping = false;
+  if (status != OK) {
+    close_run(L);
+    return push_failure(L, status, NULL, &error);
+  }
+  lua_pushboolean(L, done);
+  return 1;
+}
+
+static void set_count(lua_State *L, const char *name, uint64_t count) {
+  lua_pushinteger(L, (lua_Integer)count);
+  lua_setfield(L, -2, name);
+}
+
+static void set_string(lua_State *L, const char *name, const char *text) {
+  lua_pushstring(L, text);
+  lua_setfield(L, -2, name);
+}
+
+static int get_progress(lua_State *L) {
+  Progress progress = run_progress(check_run(L, 1));
+  lua_createtable(L, 0, 5);
+  set_string(L, "step", progress.step);
+  set_count(L, "pass", progress.pass);
+  set_count(L, "rows", progress.rows);
+  set_count(L, "done", progress.done);
+  if (progress.total > 0)
+    set_count(L, "total", progress.total);
+  return 1;
+}
+
+static void push_counts(lua_State *L, const Step *step) {
+  lua_createtable(L, 0, 8);
+  set_string(L, "step", step->node->label);
+  set_string(L, "operator", step->node->op->name);
+  set_count(L, "rowsIn", step->counts.rows_in);
+  set_count(L, "rowsOut", step->counts.rows_out);
+  set_count(L, "rowsRejected", step->counts.rows_rejected);
+  set_count(L, "rowsMatched", step->counts.rows_matched);
+  set_count(L, "cellsChanged", step->counts.cells_changed);
+  lua_newtable(L);
+  for (uint32_t i = 0; i < step->node->input_count; i++) {
+    lua_pushinteger(L, (lua_Integer)run_place_of(step->inputs[i]) + 1);
+    lua_rawseti(L, -2, (int)i + 1);
+  }
+  lua_setfield(L, -2, "inputs");
+}
+
+/* run:counts() lists what each step did, every step after its inputs. */
+static int get_counts(lua_State *L) {
+  size_t count;
+  Step *const *steps = run_steps(check_run(L, 1), &count);
+  lua_createtable(L, (int)count, 0);
+  for (size_t place = 0; place < count; place++) {
+    push_counts(L, steps[place]);
+    lua_rawseti(L, -2, (int)place + 1);
+  }
+  return 1;
+}
+
+static Step *check_root(lua_State *L) {
+  Step *root = run_root(check_run(L, 1), (uint32_t)luaL_optinteger(L, 2, 1) - 1);
+  luaL_argcheck(L, root, 2, "no such root");
+  return root;
+}
+
+/* run:rows(root) counts a root's output. */
+static int count_rows(lua_State *L) {
+  lua_pushinteger(L, (lua_Integer)check_root(L)->counts.rows_out);
+  return 1;
+}
+
+/* run:result(root) gives the bytes that a sink has left for the caller. */
+static int get_result(lua_State *L) {
+  push_slice(L, buffer_slice(&check_root(L)->result));
+  return 1;
+}
+
+/* run:collected(root, details) makes a dataset of the rows that a `collect` has kept. */
+static int take_collected(lua_State *L) {
+  Step *root = check_root(L);
+  Error error;
+  Status status = stored_from_collect(root, push_dataset(L, 3), &error);
+  return status == OK ? 1 : push_failure(L, status, NULL, &error);
+}
+
+void open_runs(lua_State *L) {
+  static const luaL_Reg methods[] = {
+      {"step", step_run},     {"close", close_run},          {"progress", get_progress},
+      {"counts", get_counts}, {"rows", count_rows},          {"result", get_result},
+      {"__gc", close_run},    {"collected", take_collected}, {NULL, NULL}};
+  luaL_newmetatable(L, RUN);
+  luaL_setfuncs(L, methods, 0);
+  lua_pushvalue(L, -1);
+  lua_setfield(L, -2, "__index");
+  lua_pop(L, 1);
+}
+
+const luaL_Reg run_functions[] = {{"start", start_run}, {NULL, NULL}};

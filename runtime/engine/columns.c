@@ -1,0 +1,129 @@
+/* The columns that a node reads and makes. */
+#include "engine/node.h"
+
+Status node_column(const Node *input, const char *name, uint32_t *column, Error *error) {
+  return schema_resolve(&input->schema, name, &input->host->memory, column, error);
+}
+
+static bool means_all(const Node *input, Slice name) {
+  return slice_equal(name, SLICE("__all__")) && schema_find(&input->schema, "__all__") == NO_COLUMN;
+}
+
+Status node_all_columns(Node *node, const Node *input, Columns *columns) {
+  *columns =
+      (Columns){ARENA_ARRAY(&node->arena, uint32_t, input->schema.count), input->schema.count};
+  if (!columns->items)
+    return ERR_MEMORY;
+  for (uint32_t column = 0; column < columns->count; column++)
+    columns->items[column] = column;
+  return OK;
+}
+
+Status node_columns(Node *node, const Node *input, const Option *names, Columns *columns,
+                    Error *error) {
+  *columns = (Columns){ARENA_ARRAY(&node->arena, uint32_t, names->count), names->count};
+  if (!columns->items)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < names->count; i++) {
+    if (means_all(input, names->items[i].text))
+      return node_all_columns(node, input, columns);
+    TRY(node_column(input, names->items[i].text.bytes, &columns->items[i], error));
+  }
+  return OK;
+}
+
+Status node_key_layout(Node *node, Node *input, Columns columns, KeyLayout *layout, Error *error) {
+  TRY(node_settle(input, columns, error));
+  *layout = (KeyLayout){.columns = ARENA_ARRAY(&node->arena, KeyColumn, columns.count),
+                        .count = columns.count,
+                        .seed = node->host->hash_seed};
+  if (!layout->columns)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < columns.count; i++) {
+    const Traits *traits = input->schema.fields[columns.items[i]].traits;
+    bool by_value = traits->by_value && traits->spelling.kind != KIND_TEXT;
+    layout->columns[i] = (KeyColumn){columns.items[i], &traits->spelling, by_value};
+  }
+  return OK;
+}
+
+/* Cuts `word` and the spaces before it off the end of `key`, if it is there. */
+static bool cut_last_word(Slice *key, const char *word) {
+  size_t size = strlen(word);
+  if (key->size <= size || key->bytes[key->size - size - 1] != ' ' ||
+      !text_is_word(slice_after(*key, key->size - size), word))
+    return false;
+  *key = text_trim((Slice){key->bytes, key->size - size});
+  return true;
+}
+
+/* A column may itself be called "item desc", so the whole key is tried as a name first. */
+static Status parse_sort_key(Node *node, const Node *input, Slice key, OrderColumn *order,
+                             Error *error) {
+  *order = (OrderColumn){.column = schema_find(&input->schema, key.bytes)};
+  if (order->column != NO_COLUMN)
+    return OK;
+  key = text_trim(key);
+  order->descending = cut_last_word(&key, "desc");
+  if (!order->descending)
+    cut_last_word(&key, "asc");
+  if (key.size > 2 && key.bytes[0] == '`' && key.bytes[key.size - 1] == '`')
+    key = (Slice){key.bytes + 1, key.size - 2};
+  const char *name = arena_copy(&node->arena, key);
+  return name ? node_column(input, name, &order->column, error) : ERR_MEMORY;
+}
+
+static Status check_orderable(const Field *field, Error *error) {
+  const Spelling *spelling = &field->traits->spelling;
+  if (spelling->kind == KIND_NUMBER)
+    return spelling_check_numbers(spelling, field->name, error);
+  return kind_is_moment(spelling->kind) ? spelling_check_dates(spelling, field->name, error) : OK;
+}
+
+Status node_order_layout(Node *node, Node *input, const Option *keys, OrderLayout *layout,
+                         Error *error) {
+  *layout = (OrderLayout){ARENA_ARRAY(&node->arena, OrderColumn, keys->count), keys->count};
+  Columns columns = {ARENA_ARRAY(&node->arena, uint32_t, keys->count), keys->count};
+  if (!layout->columns || !columns.items)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < keys->count; i++) {
+    TRY(parse_sort_key(node, input, keys->items[i].text, &layout->columns[i], error));
+    columns.items[i] = layout->columns[i].column;
+    layout->columns[i].spelling = node_spelling(input, columns.items[i]);
+  }
+  TRY(node_settle(input, columns, error));
+  for (uint32_t i = 0; i < keys->count; i++)
+    TRY(check_orderable(&input->schema.fields[columns.items[i]], error));
+  return OK;
+}
+
+Status node_add_field(Node *node, Field field, Error *error) {
+  if (schema_find(&node->schema, field.name) != NO_COLUMN)
+    return FAIL(error, ERR_USAGE, "there would be two columns named \"%s\"; choose another name",
+                text_excerpt(slice_of(field.name)).text);
+  if (node->schema.count == MAX_COLUMNS)
+    return FAIL(error, ERR_DATA, "a table may have at most %d columns", MAX_COLUMNS);
+  return schema_add(&node->schema, &node->arena, field);
+}
+
+Status node_new_field(Node *node, const char *name, Kind kind, Error *error) {
+  Field field = {.name = arena_copy(&node->arena, slice_of(name))};
+  TRY(field.name ? node_add_field(node, field, error) : ERR_MEMORY);
+  return node_renew_field(node, node->schema.count - 1, kind);
+}
+
+Status node_renew_field(Node *node, uint32_t column, Kind kind) {
+  TRY(schema_own(&node->schema, &node->arena));
+  Traits *traits = ARENA_ARRAY(&node->arena, Traits, 1);
+  if (!traits)
+    return ERR_MEMORY;
+  bool printed = kind != KIND_UNKNOWN && kind != KIND_TEXT;
+  *traits = (Traits){.spelling = printed ? spelling_of_kind(kind) : (Spelling){.kind = kind},
+                     .settled = kind != KIND_UNKNOWN,
+                     .settled_for = printed ? UINT8_MAX : 0,
+                     .by_value = printed,
+                     .source = node,
+                     .column = column};
+  node->schema.fields[column].traits = traits;
+  return OK;
+}

@@ -1,0 +1,77 @@
+#include "engine/reading.h"
+
+static void describe_place(Task *task, Origin origin) {
+  task->error->message[0] = '\0';
+  sources_describe(&task->step->node->session->sources, origin, task->error);
+}
+
+Status task_fail_at(Task *task, Origin origin, const char *format, ...) {
+  describe_place(task, origin);
+  error_append(task->error, ": ");
+  va_list arguments;
+  va_start(arguments, format);
+  error_append_list(task->error, format, arguments);
+  va_end(arguments);
+  return ERR_DATA;
+}
+
+Status task_fail_cell(Task *task, Origin origin, const char *column, Cell cell, const char *format,
+                      ...) {
+  describe_place(task, origin);
+  error_append(task->error, ", column \"%s\": \"%s\" ", text_excerpt(slice_of(column)).text,
+               text_excerpt(cell_text(cell)).text);
+  va_list arguments;
+  va_start(arguments, format);
+  error_append_list(task->error, format, arguments);
+  va_end(arguments);
+  return ERR_DATA;
+}
+
+Status task_fail_stray(Task *task, Origin origin, const Field *field, Cell cell, Kind needed) {
+  const Spelling *spelling = &field->traits->spelling;
+  const char *conflict = needed == KIND_NUMBER ? spelling_number_conflict(spelling, cell_text(cell))
+                         : kind_is_moment(needed)
+                             ? spelling_moment_conflict(spelling, cell_text(cell))
+                             : NULL;
+  if (conflict)
+    return task_fail_cell(task, origin, field->name, cell, "%s", conflict);
+  const char *action = needed == KIND_NUMBER    ? "toNumber"
+                       : needed == KIND_BOOLEAN ? "toBoolean"
+                                                : "toDate";
+  return task_fail_cell(
+      task, origin, field->name, cell,
+      "is not a %s; mend it, list it in nullValues if it means missing, or convert "
+      "the column first with fillClean's %s and an onError",
+      kind_name(needed), action);
+}
+
+Status task_read_numbers(Task *task, Batch *batch, uint32_t column, const Field *field,
+                         Numbers *numbers) {
+  const Cell *cells = batch_cells(batch, column);
+  Number *values = ARENA_ARRAY(task->scratch, Number, batch->count);
+  bool *missing = ARENA_ARRAY(task->scratch, bool, batch->count);
+  if (!cells || !values || !missing)
+    return ERR_MEMORY;
+  Spelling spelling = field->traits->spelling;
+  for (uint32_t row = 0, count = batch->count; row < count; row++) {
+    missing[row] = cell_is_missing(&spelling, cells[row]);
+    if (missing[row])
+      values[row] = number_from_integer(0);
+    else if (!cell_read_number(&spelling, cells[row], &values[row]))
+      return task_fail_stray(task, batch->origins[row], field, cells[row], KIND_NUMBER);
+  }
+  *numbers = (Numbers){values, missing};
+  return OK;
+}
+
+Status task_order_keys(Task *task, Batch *batch, const Schema *schema, const OrderLayout *layout,
+                       OrderKey **keys) {
+  OrderDoubt doubt = {0};
+  Status status = order_encode(layout, batch, keys, &doubt);
+  if (status != ERR_DATA)
+    return status;
+  const Field *field = &schema->fields[doubt.column];
+  Cell cell = batch->columns[doubt.column].cells[doubt.row];
+  return task_fail_stray(task, batch->origins[doubt.row], field, cell,
+                         field->traits->spelling.kind);
+}

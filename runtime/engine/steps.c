@@ -1,0 +1,121 @@
+#include "engine/steps.h"
+
+typedef struct Visit {
+  Node *node;
+  uint32_t next_input;
+} Visit;
+
+/* The steps of the node's inputs exist already. */
+static Status add_step(Steps *steps, struct Run *run, const Crew *crew, Node *node) {
+  Step *step = ARENA_ARRAY(&steps->arena, Step, 1);
+  struct StepPrivate *own = ARENA_ZEROED(&steps->arena, struct StepPrivate, 1);
+  Step **inputs = ARENA_ARRAY(&steps->arena, Step *, node->input_count);
+  void *state = arena_zeroed(&steps->arena, 1, node->op->state_size);
+  if (!step || !own || !inputs || !state)
+    return ERR_MEMORY;
+  Memory *memory = &node->host->memory;
+  *step = (Step){.node = node,
+                 .config = node->config,
+                 .state = state,
+                 .host = node->host,
+                 .arena = arena_make(memory),
+                 .workers = crew->size,
+                 .streams = node->streams,
+                 .recording = true,
+                 .result = buffer_make(memory),
+                 .run = run,
+                 .inputs = inputs,
+                 .own = own};
+  own->place = steps_count(steps);
+  for (int kind = 0; kind < JOURNAL_KINDS; kind++)
+    own->journals[kind] = store_make(node->host, ENTRY_WIDTH);
+  for (uint32_t i = 0; i < node->input_count; i++)
+    inputs[i] = node->inputs[i]->visit;
+  TRY(buffer_append(&steps->list, (const void *)&step, sizeof(Step *)));
+  node_retain(node);
+  node->runs++;
+  node->visit = step;
+  return OK;
+}
+
+/* Depth first, with a stack of its own, as plans may be very long. */
+static Status add_steps(Steps *steps, struct Run *run, const Crew *crew, Node *root) {
+  Visit *stack = ARENA_ARRAY(&steps->arena, Visit, root->depth + 1);
+  if (!stack)
+    return ERR_MEMORY;
+  stack[0] = (Visit){root, 0};
+  for (size_t depth = root->visit ? 0 : 1; depth > 0;) {
+    Visit *top = &stack[depth - 1];
+    if (top->next_input == top->node->input_count) {
+      TRY(add_step(steps, run, crew, top->node));
+      depth--;
+    } else if (!top->node->inputs[top->next_input++]->visit) {
+      stack[depth++] = (Visit){top->node->inputs[top->next_input - 1], 0};
+    }
+  }
+  return OK;
+}
+
+static void pass_needs_upstream(const Step *step) {
+  const Node *node = step->node;
+  bool reads_twice = node->op->prepare && !node->op->reads_once;
+  for (uint32_t i = 0; i < node->input_count; i++) {
+    Step *input = step->inputs[i];
+    input->reread |= ++input->own->uses > 1 || reads_twice || (step->reread && i < node->streams);
+    input->audits |= step->audits | node->audits;
+  }
+}
+
+static Status add_roots(Steps *steps, struct Run *run, const Crew *crew, Node *const *roots) {
+  steps->roots = ARENA_ARRAY(&steps->arena, Step *, steps->root_count);
+  if (!steps->roots)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < steps->root_count; i++) {
+    TRY(add_steps(steps, run, crew, roots[i]));
+    Step *root = steps->roots[i] = roots[i]->visit;
+    root->reread |= ++root->own->uses > 1;
+  }
+  return OK;
+}
+
+Status steps_init(Steps *steps, struct Run *run, const Crew *crew, Node *const *roots,
+                  uint32_t count) {
+  Memory *memory = &crew->session->host.memory;
+  *steps = (Steps){arena_make(memory), buffer_make(memory), NULL, count};
+  Status status = add_roots(steps, run, crew, roots);
+  for (size_t place = steps_count(steps); place-- > 0;) {
+    steps_items(steps)[place]->node->visit = NULL;
+    pass_needs_upstream(steps_items(steps)[place]);
+  }
+  return status;
+}
+
+void steps_free(Steps *steps) {
+  for (size_t place = steps_count(steps); place-- > 0;) {
+    Step *step = steps_items(steps)[place];
+    if (step->node->op->close)
+      step->node->op->close(step);
+    for (int kind = 0; kind < JOURNAL_KINDS; kind++)
+      store_free(&step->own->journals[kind]);
+    arena_free(&step->arena);
+    buffer_free(&step->result);
+    step->node->runs--;
+    node_release(step->node);
+  }
+  buffer_free(&steps->list);
+  arena_free(&steps->arena);
+}
+
+Status step_read(Step *step, uint32_t input, BatchFunction consume) {
+  step->own->pass = consume;
+  step->own->input = step->inputs[input];
+  step->own->input_number = input;
+  return OK;
+}
+
+Status step_tasks(Step *step, uint64_t count, BatchFunction work) {
+  step->own->pass = work;
+  step->own->input = NULL;
+  step->own->tasks = count;
+  return OK;
+}

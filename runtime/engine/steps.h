@@ -1,0 +1,29 @@
+/* The steps of a run: one for each node that its roots depend on. For the engine alone. */
+#ifndef LIMPA_ENGINE_STEPS_H
+#define LIMPA_ENGINE_STEPS_H
+
+#include "engine/crew.h"
+
+typedef struct Steps {
+  Arena arena;
+  Buffer list; /* of Step pointers, each after its inputs */
+  Step **roots;
+  uint32_t root_count;
+} Steps;
+
+/* Makes the steps, and works out which are read again and which are audited. */
+Status steps_init(Steps *steps, struct Run *run, const Crew *crew, Node *const *roots,
+                  uint32_t count);
+
+/* Closes every step. Steps whose init failed may be freed. */
+void steps_free(Steps *steps);
+
+static inline size_t steps_count(const Steps *steps) {
+  return BUFFER_COUNT(&steps->list, Step *);
+}
+
+static inline Step **steps_items(const Steps *steps) {
+  return BUFFER_ITEMS(&steps->list, Step *);
+}
+
+#endif

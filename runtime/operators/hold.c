@@ -1,0 +1,82 @@
+/* Lets its input be computed only once, for steps such as Lua callbacks whose work can be seen.
+ * Rows flow straight through unless they will be read again; then they are held. Rows that a peek
+ * has computed wait in the node for the run that follows it. */
+#include "engine/run.h"
+
+typedef struct Held {
+  Store store;
+  bool is_whole;
+} Held;
+
+typedef struct Hold {
+  Held held;
+  Turn turn;
+} Hold;
+
+static Held take(Held *held) {
+  Held taken = *held;
+  *held = (Held){0};
+  return taken;
+}
+
+static Status hold_batch(Task *task, Batch *batch) {
+  Hold *hold = task->step->state;
+  return task_store(task, &hold->turn, &hold->held.store, batch);
+}
+
+static Status prepare(Step *step, Error *error) {
+  (void)error;
+  Held *held = &((Hold *)step->state)->held;
+  if (step->phase > 0) {
+    held->is_whole = true;
+    return OK;
+  }
+  /* An audit needs the steps upstream to run. */
+  if (!step->audits)
+    *held = take(step->node->config);
+  if (!held->is_whole && !step->reread && run_purpose(step->run) != RUN_PEEK)
+    return OK;
+  step->streams = 0;
+  if (held->is_whole)
+    return OK;
+  held->store = store_make(step->host, step->node->schema.count);
+  return step_read(step, 0, hold_batch);
+}
+
+static Status begin(Step *step, Error *error) {
+  (void)error;
+  step->tasks = store_pages(&((Hold *)step->state)->held.store);
+  return OK;
+}
+
+static Status produce(Task *task, Batch *batch) {
+  const Hold *hold = task->step->state;
+  return store_read(&hold->held.store, task->index, batch, task->error);
+}
+
+static void forget(Node *node) {
+  Held held = take(node->config);
+  store_free(&held.store);
+}
+
+static void close_hold(Step *step) {
+  Held *held = &((Hold *)step->state)->held;
+  if (held->is_whole && run_purpose(step->run) == RUN_PEEK) {
+    forget(step->node);
+    *(Held *)step->node->config = take(held);
+  }
+  store_free(&held->store);
+}
+
+const Operator hold_operator = {
+    .name = "hold",
+    .config_size = sizeof(Held),
+    .state_size = sizeof(Hold),
+    .reads_once = true,
+    .forget = forget,
+    .prepare = prepare,
+    .begin = begin,
+    .transform = pass_batch_on,
+    .produce = produce,
+    .close = close_hold,
+};

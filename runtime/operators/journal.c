@@ -1,0 +1,100 @@
+/* `.rejects` and `changes()`: runs its last input, and gives what the steps on the way wrote down,
+ * step by step. Any inputs before that are journals kept from earlier runs, and come first. */
+#include "engine/journal.h"
+#include "engine/run.h"
+
+typedef struct JournalColumn {
+  const char *name;
+  uint32_t entry;
+} JournalColumn;
+
+static const JournalColumn LAYOUTS[JOURNAL_KINDS][ENTRY_WIDTH] = {
+    [JOURNAL_REJECTS] = {{"source", ENTRY_SOURCE},
+                         {"line", ENTRY_LINE},
+                         {"step", ENTRY_STEP},
+                         {"reason", ENTRY_AFTER},
+                         {"text", ENTRY_BEFORE}},
+    [JOURNAL_CHANGES] = {{"source", ENTRY_SOURCE},
+                         {"line", ENTRY_LINE},
+                         {"field", ENTRY_FIELD},
+                         {"before", ENTRY_BEFORE},
+                         {"after", ENTRY_AFTER},
+                         {"step", ENTRY_STEP}},
+};
+
+typedef struct Config {
+  JournalKind kind;
+  uint32_t entries[ENTRY_WIDTH];
+} Config;
+
+typedef struct JournalPage {
+  const Store *store;
+  size_t page;
+} JournalPage;
+
+static Status plan(Node *node, Error *error) {
+  Config *config = node->config;
+  config->kind =
+      option_choice(&node->options, "of", (const char *const[]){"rejects", "changes", NULL});
+  node->audits = config->kind == JOURNAL_REJECTS ? AUDIT_REJECTS : AUDIT_CHANGES;
+  node->streams = node->input_count - 1;
+  node_clear_fields(node);
+  const JournalColumn *layout = LAYOUTS[config->kind];
+  for (uint32_t i = 0; i < ENTRY_WIDTH && layout[i].name; i++) {
+    config->entries[i] = layout[i].entry;
+    TRY(node_new_field(node, layout[i].name,
+                       layout[i].entry == ENTRY_LINE ? KIND_NUMBER : KIND_TEXT, error));
+  }
+  return OK;
+}
+
+static Status list_pages(Step *step, const Step *input) {
+  size_t count;
+  Step *const *steps = run_steps(step->run, &count);
+  bool *is_upstream = ARENA_ARRAY(&step->arena, bool, count);
+  if (!is_upstream)
+    return ERR_MEMORY;
+  run_mark_upstream(step->run, input, is_upstream);
+  Buffer *pages = step->state;
+  *pages = buffer_make(&step->host->memory);
+  for (size_t i = 0; i < count; i++) {
+    JournalPage next = {step_journal(steps[i], ((const Config *)step->config)->kind), 0};
+    for (; is_upstream[i] && next.page < store_pages(next.store); next.page++)
+      TRY(buffer_append(pages, &next, sizeof next));
+  }
+  step->tasks = BUFFER_COUNT(pages, JournalPage);
+  return OK;
+}
+
+/* If the input has flowed already in this run, on its way to a file, its journals are written. */
+static Status prepare(Step *step, Error *error) {
+  (void)error;
+  uint32_t last = step->node->input_count - 1;
+  if (step->phase == 0 && step->inputs[last]->recording)
+    return step_read(step, last, pass_batch_on);
+  return list_pages(step, step->inputs[last]);
+}
+
+static Status produce(Task *task, Batch *batch) {
+  const Config *config = task->step->config;
+  JournalPage page = BUFFER_ITEMS((Buffer *)task->step->state, JournalPage)[task->index];
+  TRY(store_read(page.store, page.page, batch, task->error));
+  return batch_project(batch, config->entries, task->step->node->schema.count);
+}
+
+static void close_journal(Step *step) {
+  buffer_free(step->state);
+}
+
+const Operator journal_operator = {
+    .name = "journal",
+    .config_size = sizeof(Config),
+    .state_size = sizeof(Buffer),
+    .reads_once = true,
+    .takes_empty = true,
+    .plan = plan,
+    .prepare = prepare,
+    .transform = pass_batch_on,
+    .produce = produce,
+    .close = close_journal,
+};

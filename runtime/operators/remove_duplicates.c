@@ -1,0 +1,267 @@
+/* removeDuplicates. Keeping the first row of each key needs one pass: a row stays if its key is
+ * new. Anything else takes a first pass to elect each key's survivor by its row number, and then
+ * reads the input again, so no row is ever held. */
+#include "engine/journal.h"
+#include "engine/reading.h"
+#include "kernels/key_table.h"
+
+typedef enum Keep { KEEP_FIRST, KEEP_LAST, KEEP_NONE } Keep;
+
+typedef struct Config {
+  KeyLayout keys;
+  OrderLayout order;
+  Keep keep;
+  bool counts;     /* adds a column with the size of each set */
+  bool elects;     /* needs the first pass */
+  bool duplicates; /* gives the rows that were removed */
+} Config;
+
+/* The best row so far of one key. */
+typedef struct Candidate {
+  OrderKey order;
+  uint64_t row;
+} Candidate;
+
+typedef struct State {
+  KeyTable table;
+  Buffer candidates, sizes; /* by key id; sizes only if they are needed */
+  Buffer survivors;         /* a bit for each row */
+  RowCounter counter;
+} State;
+
+enum { LOOKAHEAD = 16, CANDIDATES_PER_TASK = 1 << 15 };
+
+static Status plan_keys(Node *node, Config *config, Error *error) {
+  const Option *options = &node->options, *names = option_get(options, "groupKeys");
+  Node *input = node->inputs[0];
+  Columns columns;
+  TRY(names->count > 0 ? node_columns(node, input, names, &columns, error)
+                       : node_all_columns(node, input, &columns));
+  TRY(node_key_layout(node, input, columns, &config->keys, error));
+  config->keys.ignore_case = option_flag(options, "ignoreCase");
+  config->keys.ignore_spaces = option_flag(options, "ignoreSpaces");
+  /* Whole rows that are blank are copies of each other; only a chosen key can be unknown. */
+  bool equal =
+      option_choice(options, "missingKeys", (const char *const[]){"distinct", "equal", NULL});
+  config->keys.missing = equal || names->count == 0 ? MISSING_EQUAL : ABSENT_IF_ALL_MISSING;
+  return OK;
+}
+
+/* The last in an order is the first in its reverse, where missing values still lose. */
+static Status plan_order(Node *node, Config *config, Error *error) {
+  const Option *keys = option_get(&node->options, "sortKeys");
+  TRY(node_order_layout(node, node->inputs[0], keys, &config->order, error));
+  for (uint32_t i = 0; i < config->order.count; i++)
+    config->order.columns[i].descending ^= config->keep == KEEP_LAST;
+  return OK;
+}
+
+static Status plan(Node *node, Error *error) {
+  Config *config = node->config;
+  const char *count_field = option_string(&node->options, "countField");
+  config->keep =
+      option_choice(&node->options, "keep", (const char *const[]){"first", "last", "none", NULL});
+  config->duplicates = option_has(&node->options, "port");
+  config->counts = count_field != NULL;
+  TRY(plan_keys(node, config, error));
+  TRY(plan_order(node, config, error));
+  config->elects = config->keep != KEEP_FIRST || config->order.count > 0 || config->counts;
+  return count_field ? node_new_field(node, count_field, KIND_NUMBER, error) : OK;
+}
+
+/* --- The first pass --- */
+
+static Status mark_survivor(State *state, uint64_t row) {
+  if (row / 8 >= state->survivors.size)
+    TRY(buffer_extend(&state->survivors, row / 8 + 1));
+  BUFFER_ITEMS(&state->survivors, uint8_t)[row / 8] |= 1 << row % 8;
+  return OK;
+}
+
+static Status count_sets(State *state, const uint32_t *ids, uint32_t count) {
+  TRY(buffer_extend(&state->sizes, state->table.count * sizeof(uint64_t)));
+  for (uint32_t row = 0; row < count; row++)
+    if (ids[row] != NO_KEY)
+      BUFFER_ITEMS(&state->sizes, uint64_t)[ids[row]]++;
+  return OK;
+}
+
+/* With no sort keys, `orders` is NULL and the row's place decides. */
+static Status elect(Step *step, const uint32_t *ids, const OrderKey *orders, uint32_t count) {
+  State *state = step->state;
+  bool later_wins = ((const Config *)step->config)->keep == KEEP_LAST;
+  size_t known = BUFFER_COUNT(&state->candidates, Candidate);
+  TRY(buffer_reserve(&state->candidates, (state->table.count - known) * sizeof(Candidate)));
+  state->candidates.size = state->table.count * sizeof(Candidate);
+  Candidate *candidates = BUFFER_ITEMS(&state->candidates, Candidate);
+  uint64_t first = state->counter.rows;
+  for (uint32_t row = 0; row < count; row++) {
+    if (row + LOOKAHEAD < count && ids[row + LOOKAHEAD] != NO_KEY)
+      __builtin_prefetch(&candidates[ids[row + LOOKAHEAD]].order.tail);
+    if (ids[row] == NO_KEY) {
+      TRY(mark_survivor(state, first + row));
+      continue;
+    }
+    Candidate *best = &candidates[ids[row]];
+    bool is_new = ids[row] == known;
+    known += is_new;
+    if (is_new || (orders ? order_compare(&orders[row], &best->order) < 0 : later_wins)) {
+      *best = (Candidate){orders ? orders[row] : (OrderKey){.tail = NULL}, first + row};
+      TRY(best->order.tail ? order_keep(&best->order, &step->arena) : OK);
+    }
+  }
+  return OK;
+}
+
+static Status encode_keys(Task *task, Batch *batch, Keys *keys, uint32_t **ids) {
+  const Config *config = task->step->config;
+  *ids = ARENA_ARRAY(task->scratch, uint32_t, batch->count);
+  return *ids ? keys_encode(&config->keys, batch, task->room, keys) : ERR_MEMORY;
+}
+
+static Status hold_elections(Task *task, Batch *batch) {
+  Step *step = task->step;
+  const Config *config = step->config;
+  State *state = step->state;
+  Keys keys;
+  uint32_t *ids;
+  OrderKey *orders = NULL;
+  if (config->order.count > 0)
+    TRY(task_order_keys(task, batch, &step->node->inputs[0]->schema, &config->order, &orders));
+  TRY(encode_keys(task, batch, &keys, &ids));
+  TRY(turn_take(task, &state->counter.turn));
+  TRY(key_table_add(&state->table, &keys, ids));
+  TRY(elect(step, ids, orders, batch->count));
+  if (config->counts || config->keep == KEEP_NONE)
+    TRY(count_sets(state, ids, batch->count));
+  state->counter.rows += batch->count;
+  turn_give(task, &state->counter.turn);
+  return OK;
+}
+
+static Status mark_survivors(Task *task, Batch *batch) {
+  (void)batch;
+  State *state = task->step->state;
+  bool only_unique = ((const Config *)task->step->config)->keep == KEEP_NONE;
+  size_t first = task->index * CANDIDATES_PER_TASK;
+  TRY(turn_take(task, &state->counter.turn));
+  for (size_t id = first; id < min_size(first + CANDIDATES_PER_TASK, state->table.count); id++)
+    if (!only_unique || BUFFER_ITEMS(&state->sizes, uint64_t)[id] == 1)
+      TRY(mark_survivor(state, BUFFER_ITEMS(&state->candidates, Candidate)[id].row));
+  return OK;
+}
+
+static Status prepare(Step *step, Error *error) {
+  (void)error;
+  const Config *config = step->config;
+  State *state = step->state;
+  if (step->phase == 0) {
+    state->table = key_table_make(step->host);
+    state->candidates = state->sizes = state->survivors = buffer_make(&step->host->memory);
+    return config->elects ? step_read(step, 0, hold_elections) : OK;
+  }
+  if (step->phase == 1) {
+    TRY(buffer_extend(&state->survivors, state->counter.rows / 8 + 1));
+    uint64_t tasks = ((uint64_t)state->table.count + CANDIDATES_PER_TASK - 1) / CANDIDATES_PER_TASK;
+    return step_tasks(step, tasks, mark_survivors);
+  }
+  buffer_free(&state->candidates);
+  arena_free(&step->arena);
+  if (!config->counts)
+    key_table_free(&state->table);
+  return OK;
+}
+
+/* --- The output --- */
+
+static Status begin(Step *step, Error *error) {
+  (void)error;
+  State *state = step->state;
+  state->counter.rows = 0;
+  if (!((const Config *)step->config)->elects)
+    key_table_free(&state->table);
+  return OK;
+}
+
+/* These two list the rows of the output in `rows`, and count them. */
+
+static Status find_new_keys(Task *task, Batch *batch, uint32_t *rows, uint32_t *count) {
+  State *state = task->step->state;
+  bool duplicates = ((const Config *)task->step->config)->duplicates;
+  Keys keys;
+  uint32_t *ids, found = 0;
+  TRY(encode_keys(task, batch, &keys, &ids));
+  TRY(turn_take(task, &state->counter.turn));
+  uint32_t next_id = state->table.count;
+  TRY(key_table_add(&state->table, &keys, ids));
+  turn_give(task, &state->counter.turn);
+  for (uint32_t row = 0; row < keys.count; row++) {
+    bool is_new = ids[row] == next_id;
+    next_id += is_new;
+    rows[found] = row;
+    found += (is_new || ids[row] == NO_KEY) != duplicates;
+  }
+  *count = found;
+  return OK;
+}
+
+static Status find_survivors(Task *task, const Batch *batch, uint32_t *rows, uint32_t *count) {
+  State *state = task->step->state;
+  bool duplicates = ((const Config *)task->step->config)->duplicates;
+  uint64_t first;
+  TRY(task_number_rows(task, &state->counter, batch->count, &first));
+  if (first + batch->count > state->survivors.size * 8)
+    return FAIL(task->error, ERR_IO, "the input grew while it was being read; run this again");
+  const uint8_t *bits = BUFFER_ITEMS(&state->survivors, uint8_t);
+  uint32_t found = 0;
+  for (uint32_t row = 0, end = batch->count; row < end; row++) {
+    rows[found] = row;
+    found += (bits[(first + row) / 8] >> (first + row) % 8 & 1) != duplicates;
+  }
+  *count = found;
+  return OK;
+}
+
+static Status add_counts(Task *task, Batch *batch) {
+  const State *state = task->step->state;
+  Keys keys;
+  uint32_t *ids;
+  Cell *cells = ARENA_ARRAY(task->scratch, Cell, batch->count);
+  TRY(cells ? encode_keys(task, batch, &keys, &ids) : ERR_MEMORY);
+  key_table_find(&state->table, &keys, ids);
+  for (uint32_t row = 0; row < batch->count; row++) {
+    uint64_t size = ids[row] == NO_KEY ? 1 : BUFFER_ITEMS(&state->sizes, uint64_t)[ids[row]];
+    TRY(cell_of_integer(task->scratch, (int64_t)size, &cells[row]));
+  }
+  return batch_set_cells(batch, batch->width, cells);
+}
+
+static Status transform(Task *task, Batch *batch) {
+  const Config *config = task->step->config;
+  uint32_t count, *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count);
+  if (!rows)
+    return ERR_MEMORY;
+  TRY(config->elects ? find_survivors(task, batch, rows, &count)
+                     : find_new_keys(task, batch, rows, &count));
+  TRY(task_keep_rows(task, batch, rows, count));
+  return config->counts ? add_counts(task, batch) : OK;
+}
+
+static void close_state(Step *step) {
+  State *state = step->state;
+  key_table_free(&state->table);
+  buffer_free(&state->candidates);
+  buffer_free(&state->sizes);
+  buffer_free(&state->survivors);
+}
+
+const Operator remove_duplicates_operator = {
+    .name = "remove_duplicates",
+    .config_size = sizeof(Config),
+    .state_size = sizeof(State),
+    .plan = plan,
+    .prepare = prepare,
+    .begin = begin,
+    .transform = transform,
+    .close = close_state,
+};
