@@ -26,11 +26,28 @@ typedef struct Civil {
 
 /* The calendar */
 
-int days_in_month(int year, int month);
+static inline int days_in_month(int year, int month) {
+  if (month == 2)
+    return 28 + (year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
+  return 30 + ((month ^ month >> 3) & 1);
+}
+
+/* Counting from 1 March of the year 0 puts each leap day last in its year. */
+enum { DAYS_BEFORE_1970 = 719468 };
 
 /* Days since 1970-01-01. */
-int64_t days_from_civil(int year, int month, int day);
-int64_t seconds_from_civil(Civil civil);
+static inline int64_t days_from_civil(int year, int month, int day) {
+  uint32_t is_early = month <= 2, years = (uint32_t)year - is_early;
+  uint32_t months = (uint32_t)month + 12 * is_early - 3;
+  uint32_t days = 365 * years + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5;
+  return (int64_t)days + day - 1 - DAYS_BEFORE_1970;
+}
+
+static inline int64_t seconds_from_civil(Civil civil) {
+  int of_day = civil.hour * 3600 + civil.minute * 60 + civil.second;
+  return days_from_civil(civil.year, civil.month, civil.day) * SECONDS_PER_DAY + of_day;
+}
+
 Civil civil_from_seconds(int64_t seconds);
 
 /* Days since 1970-01-01, rounded down. */

@@ -19,8 +19,6 @@ typedef struct Digits {
   int64_t exponent;
   bool negative;
   bool leading_zero; /* as in `007`, but not `0` or `0.5` */
-  bool has_fraction; /* there was a decimal mark */
-  bool has_groups;   /* there were group marks */
 } Digits;
 
 /* Reads a whole text: spaces, a sign, digits with well-placed group marks, a fraction, an exponent

@@ -40,9 +40,10 @@ typedef struct Spelling {
   bool order_is_inferred;   /* likewise */
   bool file_uses_commas;    /* a reader's hint to the survey: other columns have decimal commas */
   bool file_may_use_commas; /* another: commas do not separate the fields */
+  bool has_leading_zeros;   /* the survey saw a number such as `02134` */
   DateFormat format;        /* if one was declared */
   /* What stands for missing, besides blanks, whatever the kind. The caller keeps them alive. NULL
-   * means `NA`, `null` and their like, in numbers and dates only; for none, give a count of 0. */
+   * means `NA`, `null` and their like, in any kind but text; for none, give a count of 0. */
   const Slice *markers;
   size_t marker_count;
   char layout[LAYOUT_SIZE]; /* how the dates were seen to be written: a pattern, ended by a NUL */
@@ -56,7 +57,11 @@ static inline Spelling spelling_of_kind(Kind kind) {
 
 /* Missing values */
 
-/* Whether a trimmed text is `NA`, `N/A`, `#N/A`, `NaN`, `null`, `None`, `\N` or `-`. */
+/* `NA`, `N/A`, `#N/A`, `NaN`, `null`, `None`, `\N` and `-`. */
+enum { USUAL_MARKER_COUNT = 8 };
+extern const Slice USUAL_MARKERS[USUAL_MARKER_COUNT];
+
+/* Whether a trimmed text is one of them. */
 bool is_usual_marker(Slice text);
 
 bool spelling_is_missing_slowly(const Spelling *spelling, Slice cell);
@@ -96,6 +101,9 @@ bool spelling_read_boolean(const Spelling *spelling, Slice cell, bool *truth);
  * must stop the run, whatever onError says, for the cells before it may have been misread. */
 const char *spelling_number_conflict(const Spelling *spelling, Slice cell);
 const char *spelling_moment_conflict(const Spelling *spelling, Slice cell);
+
+/* spelling_number_conflict for a caller that has its own way to read the cell under each mark. */
+const char *mark_conflict(const Spelling *spelling, bool reads_with_point, bool reads_with_comma);
 
 /* Writing, as the column spells. `to` has NUMBER_TEXT_SIZE or MOMENT_TEXT_SIZE bytes. */
 

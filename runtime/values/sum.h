@@ -39,7 +39,7 @@ Status sum_merge(Sum *sum, const Sum *other, Arena *arena);
 /* Exact if the digits fit, else the nearest double. */
 Number sum_total(const Sum *sum);
 
-/* The sum over `count`, which is not 0: exact if the digits fit, else the nearest double. */
+/* The double nearest to the sum over `count`, which is not 0. */
 Number sum_mean(const Sum *sum, uint64_t count);
 
 #endif

@@ -18,13 +18,14 @@ typedef struct Survey {
   /* Set one after survey_init if the column will be used as numbers or as dates whatever its kind,
    * as toNumber and toDate do. The survey then looks as far as it takes to settle that. */
   bool wants_numbers, wants_dates;
-  bool saw_usual_marker;   /* `NA` or its like is among the cells */
-  bool saw_point_or_group; /* `1.234` */
+  bool saw_usual_marker; /* `NA` or its like is among the cells */
+  bool saw_time;
   bool is_done;
-  uint16_t values, numbers, dates, timestamps, booleans;
-  Evidence marks, orders;
-  char layouts[2][LAYOUT_SIZE]; /* of the first date, read day first and month first */
-  uint8_t layout_widths;        /* which fields were seen without a leading zero */
+  bool layout_has_order;
+  uint8_t layout_merit;
+  uint16_t values, numbers, moments, booleans;
+  Evidence marks;  /* point, then comma */
+  Evidence orders; /* day first, then month first */
 } Survey;
 
 /* What `given` declares (kind, mark, order, format, markers) stays. It may be NULL. */

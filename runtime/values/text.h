@@ -38,7 +38,20 @@ size_t text_offset(Slice text, size_t count);
 /* The columns that it takes on a terminal. */
 size_t text_width(Slice text);
 
-bool text_is_ascii(Slice text);
+/* How many bytes at the start are ASCII. */
+size_t text_ascii_prefix(Slice text);
+
+static inline bool text_is_ascii(Slice text) {
+  return text_ascii_prefix(text) == text.size;
+}
+
+/* Whether the byte goes on with a character, and so starts none. */
+static inline bool is_continuation(char byte) {
+  return (byte & 0xC0) == 0x80;
+}
+
+/* A letter of any script, or a mark that belongs to one. */
+bool code_is_letter(int32_t code);
 
 static inline bool is_digit(char byte) {
   return (uint8_t)(byte - '0') < 10;
@@ -46,6 +59,14 @@ static inline bool is_digit(char byte) {
 
 static inline bool is_ascii_letter(char byte) {
   return (uint8_t)((byte | 0x20) - 'a') < 26;
+}
+
+/* How many digits it starts with. */
+static inline size_t text_digit_run(Slice text) {
+  size_t run = 0;
+  while (run < text.size && is_digit(text.bytes[run]))
+    run++;
+  return run;
 }
 
 /* Whether `text` is `lower`, the case of ASCII letters aside. */
@@ -80,6 +101,12 @@ static inline bool text_is_blank(Slice text) {
  * They fail only for want of memory. */
 
 typedef Status (*TextChange)(Slice text, Arena *arena, Slice *result);
+
+/* Ends a change: keeps the `size` bytes written in the arena's reservation, if they differ. */
+static inline Status text_commit_change(Slice text, Arena *arena, size_t size, Slice *result) {
+  *result = slice_equal(text, (Slice){arena->next, size}) ? text : arena_commit(arena, size);
+  return OK;
+}
 
 Status text_lower(Slice text, Arena *arena, Slice *result);
 Status text_upper(Slice text, Arena *arena, Slice *result);

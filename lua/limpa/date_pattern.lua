@@ -1,0 +1,189 @@
+-- Compiles date patterns, such as "MM/DD/YYYY", to the byte program that the core reads and writes
+-- dates by. runtime/values/date_code.h describes the program.
+local lpeg = require("lpeg")
+
+local P, R, C, Ct = lpeg.P, lpeg.R, lpeg.C, lpeg.Ct
+
+local date_pattern = {}
+
+local FRACTION, CENTURY, OR = 21, 29, 30
+local MAX_STEPS = 200
+
+---@type table<string, integer>
+local SERIALS = { excel = 26, epoch = 27, epochmillis = 28 }
+
+-- Each field's code, the part of a date that it gives, and its spellings.
+---@type [integer, string, string][]
+local FIELDS = {
+  { 1, "year", "YYYY yyyy uuuu y" },
+  { 2, "year", "YY yy" },
+  { 3, "month", "MM" },
+  { 4, "month", "M" },
+  { 5, "month", "MMM mmm" },
+  { 6, "month", "MMMM mmmm" },
+  { 7, "day", "DD dd" },
+  { 8, "day", "D d" },
+  { 9, "day", "Do" },
+  { 10, "day", "DDD DDDD" },
+  { 11, "weekday", "E EE EEE ddd" },
+  { 12, "weekday", "EEEE dddd" },
+  { 13, "hour", "HH" },
+  { 14, "hour", "H" },
+  { 15, "hour", "hh" },
+  { 16, "hour", "h" },
+  { 17, "minute", "mm" },
+  { 18, "minute", "m" },
+  { 19, "second", "ss" },
+  { 20, "second", "s" },
+  { 22, "meridiem", "A a" },
+  { 23, "offset", "X XX XXX z" },
+  { 24, "offset", "Z xxx" },
+  { 25, "offset", "ZZ xx" },
+}
+
+---@class limpa.DateStep
+---@field code string its bytes in the program
+---@field part? string nil for a literal
+---@field name? string how the pattern spells it
+
+---@type table<string, limpa.DateStep>
+local STEPS = {}
+for _, field in ipairs(FIELDS) do
+  for name in field[3]:gmatch("%S+") do
+    STEPS[name] = { code = string.char(field[1]), part = field[2], name = name }
+  end
+end
+for count = 1, 9 do
+  local name = ("S"):rep(count)
+  STEPS[name] = { code = string.char(FRACTION) .. count, part = "fraction", name = name }
+end
+
+---@param text string
+---@return limpa.DateStep
+local function literal(text)
+  return { code = (text:gsub("%c", " ")) }
+end
+
+---@param name string
+---@return limpa.DateStep
+local function field(name)
+  return STEPS[name] or { code = "", part = "unknown", name = name }
+end
+
+local run = P("Do")
+for letter in ("ABCDEFGHIJKLMNOPQRSUVWXYZabcdefghijklmnopqrstuvwxyz"):gmatch(".") do
+  run = run + P(letter) ^ 1
+end
+local quoted = P("''") / "'" + "'" * C((1 - P("'")) ^ 1) * "'" + "[" * C((1 - P("]")) ^ 0) * "]"
+local plain = C(P("T") + (1 - R("az", "AZ")))
+local grammar = Ct((quoted / literal + run / field + plain / literal) ^ 0)
+
+-- People write "dd/mm/yyyy" and "HH:MM:SS". Minutes are what follows an hour or precedes seconds.
+local AS_MINUTE = { MM = "mm", M = "m", mm = "mm", m = "m" }
+local AS_MONTH = { MM = "MM", M = "M", mm = "MM", m = "M" }
+
+---@param name string
+---@param before string the part that comes before it
+---@param after string likewise
+---@param parts table<string, boolean> those of the whole pattern
+---@return string
+local function meaning(name, before, after, parts)
+  if name == "SS" and before == "minute" then
+    return "ss"
+  elseif not AS_MINUTE[name] then
+    return name
+  elseif before == "hour" and not (name:find("M") and parts.minute) then
+    return AS_MINUTE[name]
+  elseif after ~= "second" and not parts.month and (parts.day or parts.year) then
+    return AS_MONTH[name]
+  end
+  return name
+end
+
+---@param steps limpa.DateStep[]
+---@return table<string, boolean> parts
+---@return integer[] places of the fields among the steps
+local function find_fields(steps)
+  local parts, places = {}, {}
+  for place, step in ipairs(steps) do
+    if step.part then
+      parts[step.part] = true
+      places[#places + 1] = place
+    end
+  end
+  return parts, places
+end
+
+---@param steps limpa.DateStep[]
+local function resolve(steps)
+  local parts, places = find_fields(steps)
+  for index, place in ipairs(places) do
+    local before, after = steps[places[index - 1]] or {}, steps[places[index + 1]] or {}
+    local name = steps[place].name or ""
+    steps[place] = field(meaning(name, before.part or "", after.part or "", parts))
+  end
+end
+
+---@param pattern any
+---@param for_reading? boolean
+---@return string
+local function compile_one(pattern, for_reading)
+  if type(pattern) ~= "string" or #pattern > MAX_STEPS then
+    error('dateFormat must be a short text such as "MM/DD/YYYY", or a list of such', 0)
+  end
+  local serial = SERIALS[pattern:lower()]
+  if serial then
+    return string.char(serial)
+  end
+  ---@type limpa.DateStep[]
+  local steps = grammar:match(pattern)
+  resolve(steps)
+  local codes = {}
+  for place, step in ipairs(steps) do
+    if step.part == "unknown" then
+      local message = "dateFormat %q has the unknown field '%s'; the usual ones are "
+        .. "YYYY YY MM MMM MMMM DD HH hh mm ss SSS A Z, and other letters go in [brackets]"
+      error(message:format(pattern, step.name), 0)
+    end
+    codes[place] = step.code
+  end
+  local parts, places = find_fields(steps)
+  if #places == 0 or (for_reading and not parts.year) then
+    error(('dateFormat %q has no year; write it like "MM/DD/YYYY"'):format(pattern), 0)
+  end
+  return table.concat(codes)
+end
+
+---@param century_start? number
+---@return string
+local function compile_century(century_start)
+  if century_start == nil then
+    return ""
+  end
+  local year = type(century_start) == "number" and century_start or 0
+  if year < 100 or year > 9900 or year % 1 ~= 0 then
+    error("centuryStart must be the first year that two digits can mean, such as 1930", 0)
+  end
+  return string.char(CENTURY, math.floor(year / 100), year % 100)
+end
+
+---Compiles a format to read dates by. Raises an error, with no position, if it is not well formed.
+---@param format? string|string[] a pattern, "excel", "epoch" or "epochMillis", or a list to try
+---@param century_start? number the first year that two digits can mean
+---@return string program empty if neither is given
+function date_pattern.compile(format, century_start)
+  local patterns = {}
+  for index, pattern in ipairs(type(format) == "table" and format or { format }) do
+    patterns[index] = compile_one(pattern, true)
+  end
+  return compile_century(century_start) .. table.concat(patterns, string.char(OR))
+end
+
+---Compiles a pattern to write dates by. Unlike one for reading, it needs no year.
+---@param pattern string
+---@return string program
+function date_pattern.compile_for_writing(pattern)
+  return compile_one(pattern)
+end
+
+return date_pattern

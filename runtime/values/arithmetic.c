@@ -1,0 +1,114 @@
+/* Arithmetic on Numbers, past the inline cases. Decimals are worked in 128 bits. */
+#include "values/number.h"
+#include "values/wide.h"
+
+/* Two decimals at one scale. */
+typedef struct Aligned {
+  Wide a, b;
+  int64_t scale;
+} Aligned;
+
+static bool are_far_apart(Number a, Number b) {
+  return a.scale - b.scale > 19 || b.scale - a.scale > 19;
+}
+
+/* False if either is a double, or if their digits lie too far apart for 128 bits. */
+static inline bool align(Number a, Number b, Aligned *aligned) {
+  if (number_is_double(a) || number_is_double(b))
+    return false;
+  if (are_far_apart(a, b)) {
+    a = number_reduce(a);
+    b = number_reduce(b);
+    a.scale = a.digits == 0 ? b.scale : a.scale;
+    b.scale = b.digits == 0 ? a.scale : b.scale;
+    if (are_far_apart(a, b))
+      return false;
+  }
+  aligned->scale = a.scale > b.scale ? a.scale : b.scale;
+  aligned->a = (Wide)a.digits * POWERS_OF_TEN[aligned->scale - a.scale];
+  aligned->b = (Wide)b.digits * POWERS_OF_TEN[aligned->scale - b.scale];
+  return true;
+}
+
+int number_compare_slowly(Number a, Number b) {
+  Aligned pair;
+  if (align(a, b, &pair))
+    return (pair.a > pair.b) - (pair.a < pair.b);
+  double x = number_to_double(a), y = number_to_double(b);
+  if (x != y || a.scale == b.scale)
+    return (x > y) - (x < y);
+  char room_a[NUMBER_TEXT_SIZE], room_b[NUMBER_TEXT_SIZE];
+  Digits digits_a = number_to_digits(a, room_a), digits_b = number_to_digits(b, room_b);
+  return digits_compare(&digits_a, &digits_b);
+}
+
+Number number_add_slowly(Number a, Number b) {
+  Aligned pair;
+  if (align(a, b, &pair))
+    return number_from_wide(pair.a + pair.b, pair.scale);
+  return number_from_double(number_to_double(a) + number_to_double(b));
+}
+
+Number number_subtract(Number a, Number b) {
+  Aligned pair;
+  if (align(a, b, &pair))
+    return number_from_wide(pair.a - pair.b, pair.scale);
+  return number_from_double(number_to_double(a) - number_to_double(b));
+}
+
+Number number_multiply_slowly(Number a, Number b) {
+  if (number_is_double(a) || number_is_double(b))
+    return number_from_double(number_to_double(a) * number_to_double(b));
+  return number_from_wide((Wide)a.digits * b.digits, a.scale + b.scale);
+}
+
+Number number_divide(Number a, Number b) {
+  Aligned pair;
+  if (align(a, b, &pair) && pair.b != 0)
+    return number_from_double(wide_divide(pair.a, pair.b));
+  return number_from_double(number_to_double(a) / number_to_double(b));
+}
+
+Number number_remainder(Number a, Number b) {
+  Aligned pair;
+  if (align(a, b, &pair) && pair.b != 0)
+    return number_from_wide(pair.a % pair.b, pair.scale);
+  return number_from_double(fmod(number_to_double(a), number_to_double(b)));
+}
+
+/* Whether a magnitude that lost something goes up. `half` compares the loss with half a unit. */
+static bool rounds_away(Rounding rounding, bool negative, bool is_odd, int half) {
+  switch (rounding) {
+  case ROUND_HALF_AWAY:
+    return half >= 0;
+  case ROUND_HALF_EVEN:
+    return half > 0 || (half == 0 && is_odd);
+  case ROUND_FLOOR:
+    return negative;
+  case ROUND_CEILING:
+    return !negative;
+  default:
+    return false;
+  }
+}
+
+Number number_round(Number number, int64_t places, Rounding rounding) {
+  enum { PAST_ALL_DIGITS = -400 };
+  if (!number_is_finite(number))
+    return number;
+  Decimal decimal = decimal_of(number);
+  if (places >= decimal.scale)
+    return number;
+  places = places < PAST_ALL_DIGITS ? PAST_ALL_DIGITS : places;
+  bool negative = decimal.digits < 0;
+  uint64_t kept = 0, lost = (uint64_t)wide_magnitude(decimal.digits);
+  int half = -1;
+  if (decimal.scale - places < 20) {
+    uint64_t unit = POWERS_OF_TEN[decimal.scale - places];
+    kept = lost / unit;
+    lost %= unit;
+    half = (lost > unit / 2) - (lost < unit / 2);
+  }
+  kept += lost > 0 && rounds_away(rounding, negative, kept & 1, half);
+  return number_from_wide(negative ? -(Wide)kept : (Wide)kept, places);
+}

@@ -1,0 +1,260 @@
+/* Reading the fields of a date, by a pattern, and making a Moment of them. */
+#include "values/date_reader.h"
+#include "values/number.h"
+
+/* Takes the text if it is the first `size` letters of `word`, in any case. */
+static bool skip_letters(DateReader *reader, const char *word, size_t size) {
+  for (size_t at = 0; at < size; at++)
+    if ((date_reader_peek(reader, at) | 0x20) != (word[at] | 0x20))
+      return false;
+  reader->at += size;
+  return true;
+}
+
+/* A name, its first three letters, or a longer abbreviation such as `Sept` and `Thurs`. */
+static bool read_name(DateReader *reader, const char *const *names, int count, int *number) {
+  size_t size = 0;
+  while (is_ascii_letter(date_reader_peek(reader, size)))
+    size++;
+  for (int index = 0; size >= 3 && index < count; index++) {
+    if (size <= strlen(names[index]) && skip_letters(reader, names[index], size)) {
+      *number = index + 1;
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool read_year_of_century(DateReader *reader) {
+  int year;
+  if (!read_digits(reader, 2, &year))
+    return false;
+  reader->civil.year = reader->century_start + (year + 100 - reader->century_start % 100) % 100;
+  return true;
+}
+
+static bool read_ordinal(DateReader *reader) {
+  return read_one_or_two(reader, &reader->civil.day) &&
+         (skip_letters(reader, "th", 2) || skip_letters(reader, "st", 2) ||
+          skip_letters(reader, "nd", 2) || skip_letters(reader, "rd", 2));
+}
+
+/* Digits past the ninth must be zeros, or they would be lost. */
+static bool read_fraction(DateReader *reader) {
+  size_t run = text_digit_run(date_reader_rest(reader)), kept = min_size(run, 9);
+  if (run == 0 || !read_digits(reader, kept, &reader->nanos))
+    return false;
+  reader->nanos *= (int)POWERS_OF_TEN[9 - kept];
+  while (date_reader_peek(reader, 0) == '0')
+    reader->at++;
+  return true;
+}
+
+static bool read_meridiem(DateReader *reader) {
+  if (skip_letters(reader, "am", 2) || skip_letters(reader, "a.m.", 4))
+    reader->meridiem = MERIDIEM_AM;
+  else if (skip_letters(reader, "pm", 2) || skip_letters(reader, "p.m.", 4))
+    reader->meridiem = MERIDIEM_PM;
+  else
+    return false;
+  return true;
+}
+
+static bool read_signed_offset(DateReader *reader) {
+  int sign = *reader->at++ == '-' ? -1 : 1, hours, minutes = 0;
+  if (!read_one_or_two(reader, &hours))
+    return false;
+  bool has_colon = date_reader_peek(reader, 0) == ':';
+  reader->at += has_colon;
+  if ((has_colon || is_digit(date_reader_peek(reader, 0))) && !read_digits(reader, 2, &minutes))
+    return false;
+  reader->offset = sign * (hours * 3600 + minutes * 60);
+  return hours <= 18 && minutes < 60;
+}
+
+/* `Z`, `UTC`, `+02`, `-0530` or `GMT+2:00`. Names such as `CST` mean several zones, and fail. */
+static bool read_offset(DateReader *reader) {
+  const char *start = reader->at;
+  bool is_named = skip_letters(reader, "z", 1) || skip_letters(reader, "utc", 3) ||
+                  skip_letters(reader, "gmt", 3);
+  char sign = date_reader_peek(reader, 0);
+  reader->has_offset = sign == '+' || sign == '-' ? read_signed_offset(reader) : is_named;
+  if (!reader->has_offset)
+    reader->at = start;
+  return reader->has_offset;
+}
+
+static bool read_time_field(DateReader *reader, DateOp op) {
+  switch (op) {
+  case DATE_MINUTE:
+    return read_digits(reader, 2, &reader->civil.minute);
+  case DATE_MINUTE_SHORT:
+    return read_one_or_two(reader, &reader->civil.minute);
+  case DATE_SECOND:
+    return read_digits(reader, 2, &reader->civil.second);
+  case DATE_SECOND_SHORT:
+    return read_one_or_two(reader, &reader->civil.second);
+  case DATE_FRACTION:
+    return read_fraction(reader);
+  case DATE_MERIDIEM:
+    return read_meridiem(reader);
+  default:
+    return op >= DATE_OFFSET ? read_offset(reader) : read_one_or_two(reader, &reader->civil.hour);
+  }
+}
+
+static bool read_rare_field(DateReader *reader, DateOp op) {
+  switch (op) {
+  case DATE_YEAR_OF_CENTURY:
+    return read_year_of_century(reader);
+  case DATE_MONTH_ABBREVIATION:
+  case DATE_MONTH_NAME:
+    return read_name(reader, MONTH_NAMES, 12, &reader->civil.month);
+  case DATE_DAY_ORDINAL:
+    return read_ordinal(reader);
+  case DATE_DAY_OF_YEAR:
+    return read_digits(reader, 3, &reader->day_of_year) && reader->day_of_year > 0;
+  case DATE_WEEKDAY_ABBREVIATION:
+  case DATE_WEEKDAY_NAME:
+    return read_name(reader, WEEKDAY_NAMES, 7, &reader->weekday);
+  default:
+    reader->has_time = true;
+    return read_time_field(reader, op);
+  }
+}
+
+inline __attribute__((always_inline)) bool read_field(DateReader *reader, DateOp op) {
+  if (op == DATE_YEAR)
+    return read_digits(reader, 4, &reader->civil.year);
+  if (op == DATE_MONTH || op == DATE_MONTH_SHORT)
+    return read_one_or_two(reader, &reader->civil.month);
+  if (op == DATE_DAY || op == DATE_DAY_SHORT)
+    return read_one_or_two(reader, &reader->civil.day);
+  return read_rare_field(reader, op);
+}
+
+/* A space stands for any run of spaces, and a letter for either case. */
+static inline bool read_literal(DateReader *reader, char literal) {
+  if (literal == ' ') {
+    const char *start = reader->at;
+    reader->at = text_trim_start(date_reader_rest(reader)).bytes;
+    return reader->at > start || (start > reader->start && start[-1] == ' ');
+  }
+  if (date_reader_peek(reader, 0) != literal)
+    return is_ascii_letter(literal) && skip_letters(reader, &literal, 1);
+  reader->at++;
+  return true;
+}
+
+/* A time of day is kept, even if the pattern has none. */
+static inline bool read_pattern(DateReader *reader, Slice code) {
+  for (size_t at = 0; at < code.size && code.bytes[at] != DATE_OR; at++) {
+    uint8_t op = (uint8_t)code.bytes[at];
+    if (!(op >= ' ' ? read_literal(reader, (char)op) : read_field(reader, op)))
+      return false;
+    at += op == DATE_FRACTION;
+  }
+  return reader->at == reader->end || (!reader->has_time && read_any_time(reader));
+}
+
+/* Adds the time of day to a moment at midnight, if it is a time. `24:00` ends the day. */
+static bool add_time(const DateReader *reader, Moment *moment) {
+  Civil civil = reader->civil;
+  if (reader->meridiem != MERIDIEM_NONE) {
+    if (civil.hour > 12 && reader->meridiem == MERIDIEM_AM)
+      return false;
+    if (civil.hour <= 12)
+      civil.hour = civil.hour % 12 + (reader->meridiem == MERIDIEM_PM ? 12 : 0);
+  }
+  int of_day = civil.hour * 3600 + civil.minute * 60 + civil.second;
+  moment->seconds += of_day - reader->offset;
+  moment->nanos = reader->nanos;
+  moment->has_time = true;
+  moment->has_offset = reader->has_offset;
+  return civil.minute < 60 && civil.second < 60 &&
+         of_day + (reader->nanos > 0) <= SECONDS_PER_DAY && moment_is_valid(*moment);
+}
+
+static inline bool make_moment(const DateReader *reader, Moment *moment) {
+  int year = reader->civil.year, month = reader->civil.month, day = reader->civil.day;
+  if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 ||
+      (day > 28 && day > days_in_month(year, month)))
+    return false;
+  int64_t days = days_from_civil(year, month, day);
+  if (reader->day_of_year > 0) {
+    days = days_from_civil(year, 1, reader->day_of_year);
+    if (days > days_from_civil(year, 12, 31))
+      return false;
+  }
+  *moment = (Moment){.seconds = days * SECONDS_PER_DAY};
+  if (reader->weekday > 0 && reader->weekday != moment_weekday(*moment) + 1)
+    return false;
+  return !reader->has_time || add_time(reader, moment);
+}
+
+static bool moment_from_seconds(Number seconds, Moment *moment) {
+  Number whole = number_round(seconds, 0, ROUND_FLOOR);
+  Number nanos =
+      number_multiply(number_subtract(seconds, whole), number_from_integer(NANOS_PER_SECOND));
+  int64_t fraction;
+  if (!number_to_integer(whole, &moment->seconds) ||
+      !number_to_integer(number_round(nanos, 0, ROUND_FLOOR), &fraction))
+    return false;
+  moment->nanos = (int32_t)fraction;
+  return moment_is_valid(*moment);
+}
+
+/* Excel keeps a time as a fraction of a day, good to the millisecond. */
+static bool moment_from_excel(Number serial, Moment *moment) {
+  int64_t day;
+  if (!number_to_integer(number_round(serial, 0, ROUND_FLOOR), &day) || day < 1 ||
+      day == EXCEL_FALSE_LEAP_DAY)
+    return false;
+  *moment = (Moment){.has_time = number_compare(serial, number_from_integer(day)) != 0};
+  Number days = number_subtract(
+      serial, number_from_integer(EXCEL_DAY_OF_1970 - (day < EXCEL_FALSE_LEAP_DAY)));
+  Number seconds = number_multiply(days, number_from_integer(SECONDS_PER_DAY));
+  return moment_from_seconds(number_round(seconds, 3, ROUND_HALF_AWAY), moment);
+}
+
+static bool parse_serial(Slice text, char op, Moment *moment) {
+  Number serial;
+  if (!number_parse(text, MARK_UNKNOWN, &serial) && !number_parse(text, MARK_COMMA, &serial))
+    return false;
+  if (op == DATE_EXCEL)
+    return moment_from_excel(serial, moment);
+  *moment = (Moment){.has_time = true, .has_offset = true};
+  Number unit = {.digits = 1, .scale = op == DATE_EPOCH_MILLIS ? 3 : 0};
+  return moment_from_seconds(number_multiply(serial, unit), moment);
+}
+
+static bool parse_by_patterns(Slice text, DateFormat format, Moment *moment) {
+  for (Slice code = date_format_patterns(format); code.size > 0;) {
+    DateReader reader = date_reader_make(text, format);
+    bool is_serial = code.bytes[0] >= DATE_EXCEL && code.bytes[0] <= DATE_EPOCH_MILLIS;
+    if (is_serial ? parse_serial(text, code.bytes[0], moment)
+                  : read_pattern(&reader, code) && make_moment(&reader, moment))
+      return true;
+    const char *next = memchr(code.bytes, DATE_OR, code.size);
+    code = slice_after(code, next ? (size_t)(next + 1 - code.bytes) : code.size);
+  }
+  return false;
+}
+
+bool moment_parse_iso(Slice text, Moment *moment) {
+  DateReader reader = date_reader_make(text_trim(text), (DateFormat){0});
+  return read_iso(&reader) && make_moment(&reader, moment);
+}
+
+bool moment_parse_layout(Slice text, DateFormat format, DayOrder order, Moment *moment,
+                         Layout *layout) {
+  DateReader reader = date_reader_make(text_trim(text), format);
+  reader.layout = layout;
+  return read_any_date(&reader, order) && make_moment(&reader, moment);
+}
+
+bool moment_parse(Slice text, DateFormat format, DayOrder order, Moment *moment) {
+  if (date_format_patterns(format).size == 0)
+    return moment_parse_layout(text, format, order, moment, NULL);
+  return parse_by_patterns(text_trim(text), format, moment) || moment_parse_iso(text, moment);
+}

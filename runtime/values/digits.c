@@ -1,0 +1,202 @@
+/* The grammar of numbers, and their canonical spelling. */
+#include "values/digits.h"
+
+#include "values/number.h"
+#include "values/text.h"
+
+/* Past so many zeros between the digits and the mark, an exponent is written. */
+enum { MAX_TRAILING_ZEROS = 40, MAX_LEADING_ZEROS = 18 };
+
+/* Where the parts of a number lie in its text. */
+typedef struct Shape {
+  size_t whole_end;    /* past the digits and group marks before the decimal mark */
+  size_t whole_digits; /* how many digits those are */
+  size_t fraction_end;
+  size_t groups; /* how many group marks */
+  char group;    /* the first byte of each */
+} Shape;
+
+static size_t group_mark_size(Slice text, DecimalMark mark) {
+  if (text.size == 0)
+    return 0;
+  Slice rest = text;
+  int32_t code = utf8_next(&rest);
+  bool is_mark = code == (mark == MARK_COMMA ? '.' : ',') || code == '\'' || code == 0x2019 ||
+                 code == ' ' || code == 0xA0 || code == 0x2009 || code == 0x202F;
+  return is_mark ? text.size - rest.size : 0;
+}
+
+/* Takes in groups of three digits, or India's pairs before a last three, if all are well formed. */
+static void scan_groups(Slice text, DecimalMark mark, Shape *shape) {
+  Slice rest = slice_after(text, shape->whole_end);
+  Slice group = {rest.bytes, group_mark_size(rest, mark)};
+  size_t groups = 0, digits = 0, run = 0;
+  while (group.size > 0 && rest.size > group.size && is_digit(rest.bytes[group.size]) &&
+         memcmp(rest.bytes, group.bytes, group.size) == 0) {
+    run = text_digit_run(slice_after(rest, group.size));
+    if (run != 2 && run != 3)
+      return;
+    rest = slice_after(rest, group.size + run);
+    groups++;
+    digits += run;
+  }
+  bool in_pairs = run == 3 && digits == 2 * groups + 1 && *group.bytes == ',';
+  if (run != 3 || (digits != 3 * groups && !(in_pairs && shape->whole_digits < 3)))
+    return;
+  shape->whole_end = text.size - rest.size;
+  shape->whole_digits += digits;
+  shape->groups = groups;
+  shape->group = group.bytes[0];
+}
+
+static Shape scan_shape(Slice text, DecimalMark mark) {
+  size_t run = text_digit_run(text);
+  Shape shape = {.whole_end = run, .whole_digits = run};
+  if (run >= 1 && run <= 3 && text.bytes[0] != '0')
+    scan_groups(text, mark, &shape);
+  shape.fraction_end = shape.whole_end;
+  Slice rest = slice_after(text, shape.whole_end);
+  if (rest.size > 0 && rest.bytes[0] == (mark == MARK_COMMA ? ',' : '.')) {
+    size_t fraction = text_digit_run(slice_after(rest, 1));
+    if (fraction > 0 || (run > 0 && mark != MARK_COMMA))
+      shape.fraction_end += 1 + fraction;
+  }
+  return shape;
+}
+
+/* Gives the size of the exponent that starts `text`, or 0. */
+static size_t scan_exponent(Slice text, int64_t *exponent) {
+  if (text.size < 2 || (text.bytes[0] | 0x20) != 'e')
+    return 0;
+  size_t start = text.bytes[1] == '-' || text.bytes[1] == '+' ? 2 : 1;
+  size_t run = text_digit_run(slice_after(text, start));
+  if (run == 0 || run > 3)
+    return 0;
+  for (size_t at = start; at < start + run; at++)
+    *exponent = *exponent * 10 + (text.bytes[at] - '0');
+  if (text.bytes[1] == '-')
+    *exponent = -*exponent;
+  return start + run;
+}
+
+static bool is_significant(char byte) {
+  return byte >= '1' && byte <= '9';
+}
+
+static void find_significant_digits(const char *bytes, const Shape *shape, Digits *digits) {
+  size_t first = 0, end = shape->fraction_end;
+  int64_t zeros = 0;
+  for (; first < end && !is_significant(bytes[first]); first++)
+    zeros += bytes[first] == '0';
+  while (end > first && !is_significant(bytes[end - 1]))
+    end--;
+  digits->span = (Slice){bytes + first, end - first};
+  for (size_t at = first; at < end; at++)
+    digits->count += is_digit(bytes[at]);
+  digits->exponent = first < end ? digits->exponent + (int64_t)shape->whole_digits - zeros : 0;
+}
+
+static size_t scan(Slice text, DecimalMark mark, bool spaces_group, Digits *digits) {
+  Shape shape = scan_shape(text, mark);
+  bool has_fraction = shape.fraction_end > shape.whole_end;
+  bool is_ambiguous = mark == MARK_UNKNOWN && shape.group == ',' && shape.groups == 1;
+  bool may_be_a_code = shape.group == ' ' && !spaces_group; /* `555 123 456` */
+  if (shape.fraction_end == 0 || (!has_fraction && (is_ambiguous || may_be_a_code)))
+    return 0;
+  *digits = (Digits){.leading_zero = shape.whole_digits > 1 && text.bytes[0] == '0'};
+  size_t exponent_size = scan_exponent(slice_after(text, shape.fraction_end), &digits->exponent);
+  find_significant_digits(text.bytes, &shape, digits);
+  return shape.fraction_end + exponent_size;
+}
+
+size_t digits_scan(Slice text, DecimalMark mark, Digits *digits) {
+  return scan(text, mark, true, digits);
+}
+
+bool digits_parse(Slice text, DecimalMark mark, Digits *digits) {
+  text = text_trim(text);
+  if (text.size == 0)
+    return false;
+  char sign = text.bytes[0];
+  text = slice_after(text, sign == '-' || sign == '+');
+  if (text.size == 0 || scan(text, mark, mark == MARK_COMMA, digits) != text.size)
+    return false;
+  digits->negative = sign == '-' && digits->count > 0;
+  return true;
+}
+
+size_t digits_copy(const Digits *digits, size_t limit, char *to) {
+  size_t count = min_size(limit, digits->count);
+  if (digits->span.size == digits->count) {
+    memcpy(to, digits->span.bytes, count);
+    return count;
+  }
+  const char *from = digits->span.bytes;
+  for (size_t done = 0; done < count; from++)
+    if (is_digit(*from))
+      to[done++] = *from;
+  return count;
+}
+
+static int compare_magnitudes(const Digits *a, const Digits *b) {
+  if (a->exponent != b->exponent)
+    return a->exponent < b->exponent ? -1 : 1;
+  const char *x = a->span.bytes, *y = b->span.bytes;
+  for (size_t left = min_size(a->count, b->count); left > 0; left--, x++, y++) {
+    while (!is_digit(*x))
+      x++;
+    while (!is_digit(*y))
+      y++;
+    if (*x != *y)
+      return *x < *y ? -1 : 1;
+  }
+  return (a->count > b->count) - (a->count < b->count);
+}
+
+static int sign_of(const Digits *digits) {
+  return digits->negative ? -1 : digits->count > 0;
+}
+
+int digits_compare(const Digits *a, const Digits *b) {
+  if (sign_of(a) != sign_of(b))
+    return sign_of(a) < sign_of(b) ? -1 : 1;
+  return sign_of(a) * compare_magnitudes(a, b);
+}
+
+/* Writes the digits with a point after the first `whole`, unless none follow it. */
+static size_t print_with_point(const Digits *digits, size_t whole, char *to) {
+  digits_copy(digits, SIZE_MAX, to + 1);
+  memmove(to, to + 1, whole);
+  to[whole] = '.';
+  return digits->count + (whole < digits->count);
+}
+
+static size_t print_with_exponent(const Digits *digits, char *to) {
+  char exponent[NUMBER_TEXT_SIZE];
+  size_t size = print_with_point(digits, 1, to);
+  size_t exponent_size = integer_print(digits->exponent - 1, exponent);
+  to[size] = 'e';
+  memcpy(to + size + 1, exponent, exponent_size);
+  return size + 1 + exponent_size;
+}
+
+static size_t print_magnitude(const Digits *digits, char *to) {
+  int64_t exponent = digits->exponent, count = (int64_t)digits->count;
+  if (exponent < -MAX_LEADING_ZEROS || exponent - count > MAX_TRAILING_ZEROS)
+    return print_with_exponent(digits, to);
+  if (exponent <= 0) {
+    size_t start = (size_t)(2 - exponent);
+    memset(to, '0', start);
+    to[1] = '.';
+    return count == 0 ? 1 : start + digits_copy(digits, SIZE_MAX, to + start);
+  }
+  if (exponent < count)
+    return print_with_point(digits, (size_t)exponent, to);
+  memset(to + digits_copy(digits, SIZE_MAX, to), '0', (size_t)(exponent - count));
+  return (size_t)exponent;
+}
+
+size_t digits_print(const Digits *digits, char *to) {
+  to[0] = '-';
+  return digits->negative + print_magnitude(digits, to + digits->negative);
+}

@@ -1,0 +1,160 @@
+/* Numbers as the shortest text that reads back the same. */
+#include <float.h>
+#include <stdio.h>
+
+#include "values/number.h"
+#include "values/text.h"
+#include "values/wide.h"
+
+enum { EIGHT_DIGITS = 100000000 };
+static const uint64_t ASCII_ZEROS = 0x3030303030303030;
+
+/* The inverse of value_of_eight_digits. Each step splits every lane of the word in two. */
+static inline uint64_t eight_digits_of(uint64_t value) {
+  uint64_t high = value / 10000, word = high | (value - high * 10000) << 32;
+  high = (word * 10486 >> 20) & 0x0000007F0000007F;
+  word = high | (word - high * 100) << 16;
+  high = (word * 103 >> 10) & 0x000F000F000F000F;
+  return high | (word - high * 10) << 8;
+}
+
+static inline void store_digits(char *to, uint64_t word) {
+  word |= ASCII_ZEROS;
+  memcpy(to, &word, sizeof word);
+}
+
+/* Writes value / 10^scale, for a value of up to eight digits and a scale below 8. */
+static inline size_t print_short(uint64_t value, size_t scale, char *to) {
+  uint64_t word = eight_digits_of(value);
+  size_t skipped = (size_t)__builtin_ctzll(word | 1ULL << 8 * (7 - scale)) / 8;
+  size_t whole = 8 - scale - skipped;
+  uint64_t fraction = word >> 8 * (7 - scale) >> 8;
+  store_digits(to, word >> 8 * skipped);
+  to[whole] = '.';
+  store_digits(to + whole + 1, fraction);
+  return whole + (fraction ? 9 - (size_t)__builtin_clzll(fraction) / 8 : 0);
+}
+
+static size_t print_unsigned(uint64_t value, char *to) {
+  uint64_t groups[2];
+  size_t count = 0;
+  for (; value >= EIGHT_DIGITS; value /= EIGHT_DIGITS)
+    groups[count++] = value % EIGHT_DIGITS;
+  size_t size = print_short(value, 0, to);
+  for (; count > 0; size += 8)
+    store_digits(to + size, eight_digits_of(groups[--count]));
+  return size;
+}
+
+static uint64_t magnitude_of(int64_t value) {
+  return value < 0 ? -(uint64_t)value : (uint64_t)value;
+}
+
+size_t integer_print(int64_t integer, char *to) {
+  size_t negative = integer < 0;
+  to[0] = '-';
+  return negative + print_unsigned(magnitude_of(integer), to + negative);
+}
+
+/* value * factor / 2^shift, made odd if that is inexact, so that comparisons still hold. */
+static uint64_t scale_to_odd(uint64_t value, uint64_t factor, int shift) {
+  UnsignedWide product = (UnsignedWide)value * factor, kept = product >> shift;
+  return (uint64_t)kept | (kept << shift != product);
+}
+
+/* The shortest decimal that rounds to mantissa * 2^exponent, by the Schubfach method: at the right
+ * scale, the interval that rounds to it holds at most one multiple of ten, and else an integer next
+ * to it. For exponents from -88 to -2 the scaling is exact in 128 bits, and needs no table. */
+static Decimal shortest_by_scaling(uint64_t mantissa, int exponent) {
+  bool is_lopsided = mantissa == 1ULL << 52;
+  int scale = -((exponent * 1262611 - (is_lopsided ? 524031 : 0)) >> 22); /* a logarithm */
+  uint64_t fives = (uint64_t)(wide_power_of_ten(scale) >> scale), is_open = mantissa & 1;
+  int shift = -exponent - scale;
+  uint64_t low = scale_to_odd(4 * mantissa - 2 + is_lopsided, fives, shift) + is_open;
+  uint64_t quarters = scale_to_odd(4 * mantissa, fives, shift);
+  uint64_t high = scale_to_odd(4 * mantissa + 2, fives, shift) - is_open;
+
+  uint64_t units = quarters / 4, tens = units / 10;
+  bool down = low <= 40 * tens, up = 40 * tens + 40 <= high;
+  if (down != up)
+    return (Decimal){(int64_t)(tens + up), scale - 1};
+  down = low <= 4 * units;
+  up = 4 * units + 4 <= high;
+  if (down == up)
+    up = quarters + (units & 1) > 4 * units + 2;
+  return (Decimal){(int64_t)(units + up), scale};
+}
+
+/* Only the digits and the exponent of what printf writes are read, so the locale has no say. */
+static Decimal round_to_digits(double magnitude, int count) {
+  char text[NUMBER_TEXT_SIZE];
+  (void)snprintf(text, sizeof text, "%.*e", count - 1, magnitude);
+  const char *at = text;
+  int64_t digits = 0;
+  for (; *at != 'e'; at++)
+    if (is_digit(*at))
+      digits = digits * 10 + (*at - '0');
+  Number exponent = {0};
+  number_parse(slice_of(at + 1), MARK_POINT, &exponent);
+  return (Decimal){digits, count - 1 - exponent.digits};
+}
+
+static Decimal shortest_by_trial(double magnitude) {
+  for (int count = magnitude < DBL_MIN ? 1 : DBL_DIG;; count++) {
+    Decimal decimal = round_to_digits(magnitude, count);
+    if (number_to_double(number_from_wide(decimal.digits, decimal.scale)) == magnitude)
+      return decimal;
+  }
+}
+
+Decimal shortest_decimal(double real) {
+  double magnitude = fabs(real);
+  if (magnitude < 0x1p53 && (double)(int64_t)real == real)
+    return (Decimal){(int64_t)real, 0};
+  uint64_t bits = load_word(&magnitude), hidden = 1ULL << 52;
+  int exponent = (int)(bits >> 52) - 1075;
+  Decimal decimal = exponent >= -88 && exponent <= -2
+                        ? shortest_by_scaling(bits % hidden + hidden, exponent)
+                        : shortest_by_trial(magnitude);
+  return (Decimal){real < 0 ? -decimal.digits : decimal.digits, decimal.scale};
+}
+
+Digits number_to_digits(Number number, char *room) {
+  Decimal decimal = decimal_of(number);
+  if (decimal.digits == 0)
+    return (Digits){.span = {room, 0}};
+  size_t size = print_unsigned(magnitude_of(decimal.digits), room), count = size;
+  while (room[count - 1] == '0')
+    count--;
+  return (Digits){.span = {room, count},
+                  .count = count,
+                  .exponent = (int64_t)size - decimal.scale,
+                  .negative = decimal.digits < 0};
+}
+
+static size_t print_not_finite(double real, char *to) {
+  Slice name = real > 0 ? SLICE("Infinity") : SLICE("-Infinity");
+  if (isnan(real))
+    name = SLICE("NaN");
+  memcpy(to, name.bytes, name.size);
+  return name.size;
+}
+
+static __attribute__((noinline)) size_t print_long(Number number, char *to) {
+  if (number.scale == 0)
+    return integer_print(number.digits, to);
+  if (!number_is_finite(number))
+    return print_not_finite(number.real, to);
+  char room[NUMBER_TEXT_SIZE];
+  Digits digits = number_to_digits(number, room);
+  return digits_print(&digits, to);
+}
+
+size_t number_print(Number number, char *to) {
+  uint64_t magnitude = magnitude_of(number.digits);
+  if ((uint64_t)number.scale >= 8 || magnitude >= EIGHT_DIGITS)
+    return print_long(number, to);
+  size_t negative = number.digits < 0;
+  to[0] = '-';
+  return negative + print_short(magnitude, (size_t)number.scale, to + negative);
+}

@@ -1,0 +1,128 @@
+/* Reading and writing cells as their column spells them. */
+#include "values/spelling.h"
+
+const Slice USUAL_MARKERS[USUAL_MARKER_COUNT] = {{"NA", 2},   {"N/A", 3},  {"#N/A", 4}, {"NaN", 3},
+                                                 {"null", 4}, {"None", 4}, {"\\N", 2},  {"-", 1}};
+
+const char *kind_name(Kind kind) {
+  static const char *const NAMES[] = {"text", "text", "number", "date", "timestamp", "boolean"};
+  return NAMES[kind];
+}
+
+static bool is_among(Slice text, const Slice *markers, size_t count) {
+  for (size_t at = 0; at < count; at++)
+    if (slice_equal(text, markers[at]))
+      return true;
+  return false;
+}
+
+bool is_usual_marker(Slice text) {
+  return text.size <= 4 && is_among(text, USUAL_MARKERS, USUAL_MARKER_COUNT);
+}
+
+bool spelling_is_missing_slowly(const Spelling *spelling, Slice cell) {
+  Slice text = text_trim(cell);
+  if (text.size == 0)
+    return true;
+  if (spelling->markers)
+    return is_among(text, spelling->markers, spelling->marker_count) ||
+           (text.size < cell.size && is_among(cell, spelling->markers, spelling->marker_count));
+  return spelling->kind != KIND_TEXT && spelling->kind != KIND_UNKNOWN && is_usual_marker(text);
+}
+
+/* The words for one kind of doubt. */
+typedef struct Question {
+  const char *either, *first, *second, *remedy;
+} Question;
+
+#define MARK_REMEDY "set decimal = \".\" or decimal = \",\""
+#define ORDER_REMEDY "set dateFormat, as in dateFormat = \"DD/MM/YYYY\" or \"MM/DD/YYYY\""
+
+static Status check(const Doubt *doubt, const Question *question, const char *column,
+                    Error *error) {
+  if (doubt->examples[0][0] == '\0')
+    return OK;
+  Excerpt name = text_excerpt(slice_of(column)), first = text_excerpt(slice_of(doubt->examples[0]));
+  if (doubt->examples[1][0] == '\0')
+    return FAIL(error, ERR_DATA, "in column '%s', no value tells whether '%s' has %s; %s",
+                name.text, first.text, question->either, question->remedy);
+  return FAIL(error, ERR_DATA, "in column '%s', '%s' has %s but '%s' has %s; %s", name.text,
+              first.text, question->first, text_excerpt(slice_of(doubt->examples[1])).text,
+              question->second, question->remedy);
+}
+
+Status spelling_check_numbers(const Spelling *spelling, const char *column, Error *error) {
+  static const Question MARK = {"a decimal comma or a group mark", "a point for its decimal mark",
+                                "a comma", MARK_REMEDY};
+  return check(&spelling->mark_doubt, &MARK, column, error);
+}
+
+Status spelling_check_dates(const Spelling *spelling, const char *column, Error *error) {
+  static const Question ORDER = {"the day or the month first", "the day first", "the month first",
+                                 ORDER_REMEDY};
+  return check(&spelling->order_doubt, &ORDER, column, error);
+}
+
+bool spelling_read_boolean(const Spelling *spelling, Slice cell, bool *truth) {
+  static const char *const WORDS[] = {"false", "true", "no", "yes", "n",   "y",
+                                      "f",     "t",    "0",  "1",   "off", "on"};
+  (void)spelling; /* every column spells them alike */
+  cell = text_trim(cell);
+  for (size_t at = 0; at < COUNT_OF(WORDS); at++) {
+    if (text_is_word(cell, WORDS[at])) {
+      *truth = at % 2 == 1;
+      return true;
+    }
+  }
+  return false;
+}
+
+const char *mark_conflict(const Spelling *spelling, bool reads_with_point, bool reads_with_comma) {
+  if (spelling->mark == MARK_UNKNOWN && reads_with_comma)
+    return "may have a decimal comma, and the values before it do not settle that; " MARK_REMEDY;
+  if (spelling->mark_is_inferred && reads_with_point != reads_with_comma &&
+      reads_with_comma != (spelling->mark == MARK_COMMA))
+    return "has another decimal mark than the values before it; " MARK_REMEDY;
+  return NULL;
+}
+
+const char *spelling_number_conflict(const Spelling *spelling, Slice cell) {
+  Number number;
+  if (!memchr(cell.bytes, ',', cell.size) && !memchr(cell.bytes, '.', cell.size))
+    return NULL;
+  return mark_conflict(spelling, number_parse(cell, MARK_POINT, &number),
+                       number_parse(cell, MARK_COMMA, &number));
+}
+
+const char *spelling_moment_conflict(const Spelling *spelling, Slice cell) {
+  Moment moment;
+  if (spelling->order != ORDER_UNKNOWN && !spelling->order_is_inferred)
+    return NULL;
+  if (!moment_parse(cell, spelling->format, ORDER_DAY_FIRST, &moment) &&
+      !moment_parse(cell, spelling->format, ORDER_MONTH_FIRST, &moment))
+    return NULL;
+  return spelling->order == ORDER_UNKNOWN ? "may have the day or the month first, and the values "
+                                            "before it do not settle that; " ORDER_REMEDY
+                                          : "has the day and the month in another order than the "
+                                            "values before it; " ORDER_REMEDY;
+}
+
+size_t spelling_write_number(const Spelling *spelling, Number number, char *to) {
+  size_t size = number_print(number, to);
+  char *point = spelling->mark == MARK_COMMA ? memchr(to, '.', size) : NULL;
+  if (point)
+    *point = ',';
+  return size;
+}
+
+/* Where the column's way would lose something, such as the seconds, ISO 8601 does not. */
+size_t spelling_write_moment(const Spelling *spelling, Moment moment, char *to) {
+  DateFormat format = spelling->format;
+  if (!date_format_has_pattern(format))
+    format = (DateFormat){spelling->layout, strlen(spelling->layout)};
+  Slice text = {to, moment_print_as(moment, format, to)};
+  Moment back;
+  bool is_kept = moment_parse(text, spelling->format, spelling->order, &back) &&
+                 moment_compare(back, moment) == 0;
+  return is_kept ? text.size : moment_print(moment, to);
+}

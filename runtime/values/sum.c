@@ -1,0 +1,134 @@
+/* Exact sums. What outgrows 128 bits goes to a fixed-point number wide enough for any double. */
+#include "values/sum.h"
+
+#include "values/wide.h"
+
+enum {
+  LIMB_DIGITS = 9,
+  LIMB_BASE = 1000000000,
+  FRACTION_DIGITS = 39 * LIMB_DIGITS, /* the last digit of the smallest double is the 340th */
+  LIMB_COUNT = 39 + 39                /* the rest holds 2^64 times the largest */
+};
+
+/* The least significant limb is first. Each has its own sign, and a magnitude below the base. */
+struct WideSum {
+  int32_t limbs[LIMB_COUNT];
+};
+
+static void add_at(WideSum *wide, size_t limb, int64_t value) {
+  for (; value != 0 && limb < LIMB_COUNT; limb++) {
+    value += wide->limbs[limb];
+    wide->limbs[limb] = (int32_t)(value % LIMB_BASE);
+    value /= LIMB_BASE;
+  }
+}
+
+static void add_to_wide(WideSum *wide, Wide digits, int64_t scale) {
+  size_t place = (size_t)(FRACTION_DIGITS - scale);
+  int64_t factor = (int64_t)POWERS_OF_TEN[place % LIMB_DIGITS];
+  for (size_t limb = place / LIMB_DIGITS; digits != 0; limb++, digits /= LIMB_BASE)
+    add_at(wide, limb, (int64_t)(digits % LIMB_BASE) * factor);
+}
+
+static Status make_wide(Sum *sum, Arena *arena) {
+  if (!sum->wide)
+    sum->wide = ARENA_ZEROED(arena, WideSum, 1);
+  return sum->wide ? OK : ERR_MEMORY;
+}
+
+static bool shift_left(Wide *digits, int64_t places) {
+  return *digits == 0 || (places <= MAX_WIDE_POWER &&
+                          !__builtin_mul_overflow(*digits, wide_power_of_ten(places), digits));
+}
+
+static bool add_narrow(Sum *sum, Wide digits, int64_t scale) {
+  int64_t common = scale > sum->scale ? scale : sum->scale;
+  Wide total = sum->digits;
+  if (!shift_left(&total, common - sum->scale) || !shift_left(&digits, common - scale) ||
+      __builtin_add_overflow(total, digits, &total))
+    return false;
+  sum->digits = total;
+  sum->scale = (int32_t)common;
+  return true;
+}
+
+static Status add_decimal(Sum *sum, Wide digits, int64_t scale, Arena *arena) {
+  if (add_narrow(sum, digits, scale))
+    return OK;
+  TRY(make_wide(sum, arena));
+  add_to_wide(sum->wide, digits, scale);
+  add_to_wide(sum->wide, sum->digits, sum->scale);
+  sum->digits = 0; /* so that those that follow are quick again */
+  sum->scale = 0;
+  return OK;
+}
+
+Status sum_add_slowly(Sum *sum, Number number, Arena *arena) {
+  if (!number_is_finite(number)) {
+    sum->is_infinite = true;
+    return OK;
+  }
+  Decimal decimal = decimal_of(number);
+  return add_decimal(sum, decimal.digits, decimal.scale, arena);
+}
+
+Status sum_merge(Sum *sum, const Sum *other, Arena *arena) {
+  sum->is_infinite |= other->is_infinite;
+  if (other->wide) {
+    TRY(make_wide(sum, arena));
+    for (size_t limb = 0; limb < LIMB_COUNT; limb++)
+      add_at(sum->wide, limb, other->wide->limbs[limb]);
+  }
+  return add_decimal(sum, other->digits, other->scale, arena);
+}
+
+/* Turns the limbs into those of the magnitude, none negative, and tells if the value was. */
+static bool take_sign(WideSum *wide) {
+  size_t top = LIMB_COUNT - 1;
+  while (top > 0 && wide->limbs[top] == 0)
+    top--;
+  bool negative = wide->limbs[top] < 0;
+  int32_t borrow = 0;
+  for (size_t limb = 0; limb <= top; limb++) {
+    int32_t value = (negative ? -wide->limbs[limb] : wide->limbs[limb]) - borrow;
+    borrow = value < 0;
+    wide->limbs[limb] = value + borrow * LIMB_BASE;
+  }
+  return negative;
+}
+
+/* Divides by hand, writes the quotient out, and parses it. */
+static Number divide_wide(const Sum *sum, uint64_t divisor) {
+  WideSum wide = sum->wide ? *sum->wide : (WideSum){0};
+  add_to_wide(&wide, sum->digits, sum->scale);
+  char text[LIMB_COUNT * LIMB_DIGITS + NUMBER_TEXT_SIZE], *at = text;
+  *at++ = take_sign(&wide) ? '-' : '+';
+  UnsignedWide rest = 0;
+  for (size_t limb = LIMB_COUNT; limb-- > 0; at += LIMB_DIGITS, rest %= divisor) {
+    char digits[NUMBER_TEXT_SIZE];
+    rest = rest * LIMB_BASE + (uint32_t)wide.limbs[limb];
+    integer_print(LIMB_BASE + (int64_t)(rest / divisor), digits);
+    if (limb + 1 == FRACTION_DIGITS / LIMB_DIGITS)
+      *at++ = '.';
+    memcpy(at, digits + 1, LIMB_DIGITS);
+  }
+  *at++ = rest ? '1' : '0';
+  Number quotient; /* beyond the range of doubles, parsing fails and leaves infinity or zero */
+  number_parse((Slice){text, (size_t)(at - text)}, MARK_POINT, &quotient);
+  return quotient;
+}
+
+Number sum_total(const Sum *sum) {
+  if (sum->is_infinite)
+    return number_from_double(NAN);
+  return sum->wide ? divide_wide(sum, 1) : number_from_wide(sum->digits, sum->scale);
+}
+
+Number sum_mean(const Sum *sum, uint64_t count) {
+  if (sum->is_infinite)
+    return number_from_double(NAN);
+  Wide divisor = count;
+  if (!sum->wide && shift_left(&divisor, sum->scale))
+    return number_from_double(wide_divide(sum->digits, divisor));
+  return number_from_double(number_to_double(divide_wide(sum, count)));
+}
