@@ -1,5 +1,6 @@
 /* Settles columns' Traits by surveying their values where they were made, in a short run of its own
  * that stops as soon as every survey has seen enough. */
+#include "engine/blend.h"
 #include "engine/run.h"
 #include "values/survey.h"
 
@@ -125,8 +126,10 @@ static Status settle_kin(const Node *input, Columns columns, Kind use, Arena *ar
       add_subject(&inquiry, traits, use);
   }
   TRY(inquire(source, &inquiry, error));
-  for (uint32_t i = 0; i < inquiry.count; i++) {
+  for (uint32_t i = 0; i < inquiry.count; i++)
     kin[i]->spelling = survey_finish(&inquiry.subjects[i].survey);
+  TRY(blends_settle(kin, inquiry.count, use, arena, error));
+  for (uint32_t i = 0; i < inquiry.count; i++) {
     kin[i]->settled = true;
     kin[i]->settled_for |= 1 << use;
   }

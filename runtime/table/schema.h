@@ -16,6 +16,8 @@ typedef struct Traits {
   bool by_value;       /* declared or converted, so that keys compare values and not text */
   struct Node *source; /* the node that made the column, and the column's place there */
   uint32_t column;
+  uint32_t part_count; /* of the columns that were poured into this one; see engine/blend.h */
+  struct Traits **parts;
 } Traits;
 
 typedef struct Field {

@@ -1,0 +1,35 @@
+/* A column that several others are poured into, as by a union. Cells keep their text, so the parts
+ * must agree on how it is read. Where their decimal marks or day orders differ, the column can be
+ * passed on and written, but using it as numbers or dates is an error. */
+#ifndef LIMPA_ENGINE_BLEND_H
+#define LIMPA_ENGINE_BLEND_H
+
+#include "engine/node.h"
+
+/* The Traits of the parts. Zeroed at first. */
+typedef struct Blend {
+  Traits **parts;
+  uint32_t count;
+} Blend;
+
+Status blend_add(Blend *blend, Traits *part, Arena *arena);
+
+/* Whether two parts were declared or converted as different kinds, which it then gives. */
+bool blend_clashes(Blend blend, Kind kinds[2]);
+
+/* Gives a column of the output the Traits that its parts share, or else new ones. */
+Status node_blend_field(Node *node, uint32_t column, Blend blend);
+
+/* For node_settle_for, once it has surveyed some columns. A survey sees only the first values, so
+ * this corrects those that are blends by what is known of all their parts. */
+Status blends_settle(Traits *const *columns, uint32_t count, Kind use, Arena *arena, Error *error);
+
+/* Whether a part has `nullValues` that the whole does not. Its cells must then pass through
+ * blend_without_markers, which makes those values null, and gives NULL when out of memory. */
+bool blend_loses_markers(const Traits *whole, const Traits *part);
+const Cell *blend_without_markers(Batch *batch, uint32_t column, const Traits *part);
+
+/* What was declared of a spelling, without its kind or anything that a survey found. */
+Spelling spelling_as_declared(const Spelling *spelling);
+
+#endif
