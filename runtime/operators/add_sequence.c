@@ -1,0 +1,69 @@
+/* addSequence: adds a column of numbers or UUIDs, which follow from each row's place. */
+#include "base/system.h"
+#include "engine/operator.h"
+#include "kernels/random.h"
+#include "table/cell_value.h"
+
+typedef struct Sequence {
+  Number start, step;
+  bool makes_uuids;
+  uint64_t seeds[2];
+} Sequence;
+
+static Status read_number(const Node *node, const char *key, Number *number, Error *error) {
+  if (number_parse(option_get(&node->options, key)->text, MARK_POINT, number))
+    return OK;
+  return FAIL(error, ERR_USAGE, "`%s` must be a finite number", key);
+}
+
+static Status plan(Node *node, Error *error) {
+  Sequence *sequence = node->config;
+  sequence->makes_uuids = option_flag(&node->options, "uuid");
+  sequence->seeds[0] = system_random();
+  sequence->seeds[1] = system_random();
+  TRY(read_number(node, "start", &sequence->start, error));
+  TRY(read_number(node, "stride", &sequence->step, error));
+  Kind kind = sequence->makes_uuids ? KIND_TEXT : KIND_NUMBER;
+  return node_new_field(node, option_string(&node->options, "field"), kind, error);
+}
+
+static Status begin(Step *step, Error *error) {
+  (void)error;
+  ((RowCounter *)step->state)->rows = 0;
+  return OK;
+}
+
+static Status make_cell(Task *task, uint64_t row, Cell *cell) {
+  const Sequence *sequence = task->step->config;
+  if (sequence->makes_uuids) {
+    char uuid[UUID_SIZE];
+    random_uuid(sequence->seeds, row, uuid);
+    return cell_of_text(task->scratch, (Slice){uuid, UUID_SIZE}, CELL_STRING, cell);
+  }
+  Number offset = number_multiply(sequence->step, number_from_integer((int64_t)row));
+  Number number = number_add(sequence->start, offset);
+  if (number_is_double(number))
+    return FAIL(task->error, ERR_DATA,
+                "the sequence has outgrown exact numbers; choose a smaller `start` or `step`");
+  return cell_of_number(task->scratch, number, cell);
+}
+
+static Status transform(Task *task, Batch *batch) {
+  uint64_t first;
+  TRY(task_number_rows(task, task->step->state, batch->count, &first));
+  Cell *cells = ARENA_ARRAY(task->scratch, Cell, batch->count);
+  if (!cells)
+    return ERR_MEMORY;
+  for (uint32_t row = 0; row < batch->count; row++)
+    TRY(make_cell(task, first + row, &cells[row]));
+  return batch_set_cells(batch, batch->width, cells);
+}
+
+const Operator add_sequence_operator = {
+    .name = "add_sequence",
+    .config_size = sizeof(Sequence),
+    .state_size = sizeof(RowCounter),
+    .plan = plan,
+    .begin = begin,
+    .transform = transform,
+};

@@ -1,0 +1,54 @@
+/* limitRows: keeps a stretch of rows, and then stops its source. */
+#include "engine/journal.h"
+
+typedef struct Limit {
+  uint64_t start, end; /* rows' numbers, from 0 */
+} Limit;
+
+static Status plan(Node *node, Error *error) {
+  (void)error;
+  Limit *limit = node->config;
+  limit->start = (uint64_t)option_integer(&node->options, "skip");
+  limit->end = option_has(&node->options, "count")
+                   ? limit->start + (uint64_t)option_integer(&node->options, "count")
+                   : UINT64_MAX;
+  return OK;
+}
+
+static Status begin(Step *step, Error *error) {
+  (void)error;
+  ((RowCounter *)step->state)->rows = 0;
+  return OK;
+}
+
+/* The place of row `number` in a batch that starts with row `first`, or the nearer end. */
+static uint32_t place_in(const Batch *batch, uint64_t first, uint64_t number) {
+  return number < first ? 0 : (uint32_t)min_size(number - first, batch->count);
+}
+
+static Status transform(Task *task, Batch *batch) {
+  const Limit *limit = task->step->config;
+  uint64_t first;
+  TRY(task_number_rows(task, task->step->state, batch->count, &first));
+  if (first + batch->count >= limit->end)
+    task_stop(task);
+  uint32_t start = place_in(batch, first, limit->start);
+  uint32_t count = place_in(batch, first, limit->end) - start;
+  if (count == batch->count)
+    return OK;
+  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, count);
+  if (!rows)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < count; i++)
+    rows[i] = start + i;
+  return task_keep_rows(task, batch, rows, count);
+}
+
+const Operator limit_rows_operator = {
+    .name = "limit_rows",
+    .config_size = sizeof(Limit),
+    .state_size = sizeof(RowCounter),
+    .plan = plan,
+    .begin = begin,
+    .transform = transform,
+};

@@ -1,0 +1,191 @@
+/* unionAll: each input's rows in turn, with columns matched by name or by position. */
+#include "engine/blend.h"
+#include "engine/journal.h"
+
+typedef struct Union {
+  uint32_t **places; /* for each input, the output's column for each of its own */
+  uint32_t width;    /* without the column of sources */
+  bool names_sources;
+} Union;
+
+/* --- Matching columns --- */
+
+/* The output's columns by their names in one letter case: the first of each such name. */
+typedef struct Matching {
+  Node *node;
+  Schema folded;
+  Buffer columns;    /* for each of `folded` */
+  Buffer last_input; /* for each of the output's: 1 + the last input that has filled it */
+} Matching;
+
+static Status fold_name(Node *node, const char *name, const char **folded) {
+  Slice text;
+  TRY(text_fold(slice_of(name), &node->arena, &text));
+  *folded = arena_copy(&node->arena, text);
+  return *folded ? OK : ERR_MEMORY;
+}
+
+/* Places a column whose exact name is new: under a name that differs in letter case and is not
+ * filled by this input, or else at the end. */
+static Status place_stranger(Matching *matching, uint32_t input, Field field, uint32_t *place,
+                             Error *error) {
+  Node *node = matching->node;
+  const char *folded;
+  TRY(fold_name(node, field.name, &folded));
+  uint32_t twin = schema_find(&matching->folded, folded);
+  *place = node->schema.count;
+  if (twin == NO_COLUMN) {
+    TRY(schema_add(&matching->folded, &node->arena, (Field){.name = folded}));
+    TRY(buffer_append(&matching->columns, place, sizeof *place));
+  } else if (twin = BUFFER_ITEMS(&matching->columns, uint32_t)[twin],
+             BUFFER_ITEMS(&matching->last_input, uint32_t)[twin] <= input) {
+    *place = twin;
+    return node_notice(node, "%s: took the columns \"%s\" and \"%s\" for the same", node->label,
+                       text_excerpt(slice_of(node->schema.fields[twin].name)).text,
+                       text_excerpt(slice_of(field.name)).text);
+  }
+  TRY(buffer_extend(&matching->last_input, (*place + 1) * sizeof *place));
+  return node_add_field(node, field, error);
+}
+
+static Status match_names(Matching *matching, uint32_t input, uint32_t *places, Error *error) {
+  const Schema *schema = &matching->node->inputs[input]->schema;
+  for (uint32_t column = 0; column < schema->count; column++) {
+    places[column] = schema_find(&matching->node->schema, schema->fields[column].name);
+    if (places[column] != NO_COLUMN)
+      BUFFER_ITEMS(&matching->last_input, uint32_t)[places[column]] = input + 1;
+  }
+  for (uint32_t column = 0; column < schema->count; column++) {
+    if (places[column] == NO_COLUMN)
+      TRY(place_stranger(matching, input, schema->fields[column], &places[column], error));
+    BUFFER_ITEMS(&matching->last_input, uint32_t)[places[column]] = input + 1;
+  }
+  return OK;
+}
+
+static Status match_positions(Node *node, uint32_t input, uint32_t *places, Error *error) {
+  const Schema *schema = &node->inputs[input]->schema;
+  if (node->schema.count == 0)
+    node->schema = schema_borrow(schema);
+  if (schema->count > 0 && schema->count != node->schema.count)
+    return FAIL(error, ERR_USAGE,
+                "input %u has %u columns and those before it have %u, so they cannot be matched by "
+                "position; choose the same ones from each with selectFields",
+                input + 1, schema->count, node->schema.count);
+  for (uint32_t column = 0; column < schema->count; column++)
+    places[column] = column;
+  return OK;
+}
+
+static Status match_inputs(Matching *matching, uint32_t **places, Error *error) {
+  static const char *const mappings[] = {"name", "position", NULL};
+  Node *node = matching->node;
+  bool by_position = option_choice(&node->options, "outputMapping", mappings) != 0;
+  for (uint32_t input = 0; input < node->input_count; input++) {
+    places[input] = ARENA_ARRAY(&node->arena, uint32_t, node->inputs[input]->schema.count);
+    if (!places[input])
+      return ERR_MEMORY;
+    TRY(by_position ? match_positions(node, input, places[input], error)
+                    : match_names(matching, input, places[input], error));
+  }
+  return OK;
+}
+
+/* --- Their kinds --- */
+
+static Status check_kinds(const Node *node, uint32_t column, Blend blend, Error *error) {
+  Kind kinds[2];
+  if (!blend_clashes(blend, kinds))
+    return OK;
+  return FAIL(
+      error, ERR_USAGE,
+      "the column \"%s\" is declared as %s in one input and as %s in another; give both the "
+      "same type with remapFields",
+      text_excerpt(slice_of(node->schema.fields[column].name)).text, kind_name(kinds[0]),
+      kind_name(kinds[1]));
+}
+
+static Status blend_columns(Node *node, const Union *config, Error *error) {
+  Blend *blends = ARENA_ZEROED(&node->arena, Blend, config->width);
+  if (!blends)
+    return ERR_MEMORY;
+  for (uint32_t input = 0; input < node->input_count; input++) {
+    const Schema *schema = &node->inputs[input]->schema;
+    for (uint32_t column = 0; column < schema->count; column++)
+      TRY(blend_add(&blends[config->places[input][column]], schema->fields[column].traits,
+                    &node->arena));
+  }
+  for (uint32_t column = 0; column < config->width; column++) {
+    TRY(check_kinds(node, column, blends[column], error));
+    TRY(node_blend_field(node, column, blends[column]));
+  }
+  return OK;
+}
+
+static Status plan(Node *node, Error *error) {
+  Union *config = node->config;
+  node->streams = node->input_count;
+  node_clear_fields(node);
+  config->places = ARENA_ARRAY(&node->arena, uint32_t *, node->input_count);
+  Memory *memory = &node->host->memory;
+  Matching matching = {node, .columns = buffer_make(memory), .last_input = buffer_make(memory)};
+  Status status = config->places ? match_inputs(&matching, config->places, error) : ERR_MEMORY;
+  buffer_free(&matching.columns);
+  buffer_free(&matching.last_input);
+  TRY(status);
+  config->width = node->schema.count;
+  TRY(blend_columns(node, config, error));
+  const char *source_field = option_string(&node->options, "sourceField");
+  config->names_sources = source_field != NULL;
+  return source_field ? node_new_field(node, source_field, KIND_TEXT, error) : OK;
+}
+
+/* --- Running --- */
+
+static Status add_source_names(Task *task, Batch *batch) {
+  Sources *sources = &task->step->node->session->sources;
+  Cell *cells = ARENA_ARRAY(task->scratch, Cell, batch->count), name = NULL_CELL;
+  if (!cells)
+    return ERR_MEMORY;
+  Origin named = 0;
+  for (uint32_t row = 0; row < batch->count; row++) {
+    Origin source = batch->origins[row] - origin_line(batch->origins[row]);
+    if (source != named)
+      name = source ? cell_make(sources_find(sources, source).name, CELL_STRING) : NULL_CELL;
+    named = source;
+    cells[row] = name;
+  }
+  return batch_set_cells(batch, batch->width, cells);
+}
+
+static Status blank_markers(Task *task, Batch *batch, uint32_t column, const Traits *part) {
+  if (!blend_loses_markers(task->step->node->schema.fields[column].traits, part))
+    return OK;
+  const Cell *cells = blend_without_markers(batch, column, part);
+  return cells ? task_replace_column(task, batch, column, cells) : ERR_MEMORY;
+}
+
+static Status transform(Task *task, Batch *batch) {
+  const Union *config = task->step->config;
+  const Schema *input = &task->step->node->inputs[task->input]->schema;
+  const uint32_t *places = config->places[task->input];
+  uint32_t *columns = ARENA_ARRAY(task->scratch, uint32_t, config->width);
+  if (!columns)
+    return ERR_MEMORY;
+  for (uint32_t column = 0; column < config->width; column++)
+    columns[column] = NO_COLUMN;
+  for (uint32_t column = 0; column < input->count; column++)
+    columns[places[column]] = column;
+  TRY(batch_project(batch, columns, config->width));
+  for (uint32_t column = 0; column < input->count; column++)
+    TRY(blank_markers(task, batch, places[column], input->fields[column].traits));
+  return config->names_sources ? add_source_names(task, batch) : OK;
+}
+
+const Operator union_all_operator = {
+    .name = "union_all",
+    .config_size = sizeof(Union),
+    .takes_empty = true,
+    .plan = plan,
+    .transform = transform,
+};
