@@ -1,0 +1,88 @@
+local core = require "limpa.core"
+local options = require "limpa.options"
+local plan = require "limpa.plan"
+
+---@param value any
+---@param where string
+---@return {left: string[], right: string[]}
+local function check_keys(value, where)
+  local keys = { left = {}, right = {} }
+  local list = type(value) == "string" and { value } or options.types.list.convert(value)
+  for place, key in ipairs(list or { false }) do
+    local pair = type(key) == "table" and key or { key, key }
+    local left, right = pair.left or pair[1], pair.right or pair[2]
+    if type(left) ~= "string" or type(right) ~= "string" or pair[3] ~= nil then
+      plan.fail('%s must list names or pairs of them, as in {"day", {"id", "userID"}}', where)
+    end
+    keys.left[place], keys.right[place] = left, right
+  end
+  return keys
+end
+
+---A table with no columns has no keys to look for, and matches nothing.
+---@param other limpa.Dataset
+---@param is_kept boolean
+---@return limpa.Dataset
+local function join_with_nothing(other, is_kept)
+  return plan.node("limit_rows", { count = not is_kept and 0 or nil, step = "join" }, { other })
+end
+
+---@param left limpa.Dataset
+---@param right limpa.Dataset
+---@param given table
+---@return limpa.Dataset
+local function build(left, right, given)
+  local mode, keys = given.joinMode, given.joinKeys or { left = {}, right = {} }
+  if mode == "CROSS" and (#keys.left > 0 or given.expect) then
+    plan.fail "join: a CROSS join pairs every row with every other, and takes no joinKeys or expect"
+  elseif mode ~= "CROSS" and #keys.left == 0 then
+    plan.fail 'join: joinKeys is required, as in {joinKeys = "id"}'
+  elseif #core.names(right) == 0 then
+    return join_with_nothing(left, mode == "LEFT_OUTER" or mode == "FULL_OUTER" or mode == "ANTI")
+  elseif #core.names(left) == 0 and (mode == "RIGHT_OUTER" or mode == "FULL_OUTER") then
+    return join_with_nothing(right, true)
+  end
+  local settings = options.with(given, { leftKeys = keys.left, rightKeys = keys.right })
+  settings.joinKeys = nil
+  return plan.node("join", settings, { left, right })
+end
+
+---@type limpa.Declaration
+return {
+  topic = "Combining",
+  summary = "Pairs the rows of two datasets whose keys are equal.",
+  details = "Rows come in the left's order, then any right rows without a match. The right's other "
+    .. "columns follow the left's, with `_right` added until a name is free. Keys are equal when "
+    .. "their text is, or by value once either side is converted; missing keys match nothing. "
+    .. "The right input is held, so make it the smaller.",
+  inputs = 2,
+  options = {
+    {
+      name = "joinKeys",
+      type = "string|(string|string[])[]",
+      check = check_keys,
+      help = "Names that both sides have, or {left, right} pairs.",
+    },
+    {
+      name = "joinMode",
+      choices = { "INNER", "LEFT_OUTER", "RIGHT_OUTER", "FULL_OUTER", "SEMI", "ANTI", "CROSS" },
+      default = "INNER",
+      help = "Which rows stay. SEMI and ANTI keep the left rows with and without a match.",
+    },
+    {
+      name = "fieldNames",
+      type = "columns",
+      help = "Which of the right's columns to add; all but its keys by default.",
+    },
+    {
+      name = "expect",
+      choices = { "one-to-one", "many-to-one", "one-to-many" },
+      help = 'A key that repeats on a side called "one" is an error.',
+    },
+  },
+  build = build,
+  example = [[
+local orders = dr.readDelimitedText{text = "order,van\n1,V1\n2,V9\n"}
+local vans = dr.readDelimitedText{text = "van,depot\nV1,north\n"}
+orders:join(vans, {joinKeys = "van", joinMode = "LEFT_OUTER", expect = "many-to-one"}):write("-")]],
+}

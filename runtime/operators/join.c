@@ -1,0 +1,329 @@
+/* join: holds the right input's rows by key, and streams the left past them. The right rows that an
+ * outer join keeps without a match follow, in their own order. */
+#include "engine/journal.h"
+#include "engine/pieces.h"
+#include "engine/reading.h"
+#include "kernels/key_table.h"
+#include "operators/join_plan.h"
+#include "table/encode.h"
+
+#define NO_ROW UINT32_MAX
+
+typedef struct RightRow {
+  const Row *row;
+  uint32_t size; /* of its text, where it can be read without a cache miss */
+  uint32_t next; /* with the same key */
+} RightRow;
+
+typedef struct JoinState {
+  Arena kept[MAX_THREADS]; /* by worker: packed rows */
+  KeyTable keys;
+  Buffer rows, row_keys; /* a RightRow and a key's id for each row of the right input */
+  Buffer firsts, lasts;  /* by key: its rows */
+  bool has_repeats;
+  atomic_bool *matched; /* by key, where the right's other rows are wanted */
+  atomic_bool saw_row, saw_match;
+  KeyTable left_keys;  /* where they must not repeat */
+  Buffer left_origins; /* by id in left_keys */
+  Turn building, checking;
+} JoinState;
+
+static Status fail_repeat(Task *task, Batch *batch, uint32_t row, Side side, Origin first) {
+  const Node *node = task->step->node;
+  uint32_t column = ((const Join *)node->config)->keys[side].columns[0].column;
+  const Cell *cells = batch_cells(batch, column);
+  if (!cells)
+    return ERR_MEMORY;
+  Error place = {""};
+  sources_describe(&node->session->sources, first, &place);
+  return task_fail_cell(
+      task, batch->origins[row], node->inputs[side]->schema.fields[column].name, cells[row],
+      "repeats the key of %s, but the join expects %s; remove the duplicates "
+      "from the %s input, or change `expect`",
+      place.message, option_string(&node->options, "expect"), side == LEFT ? "left" : "right");
+}
+
+/* --- Holding the right input --- */
+
+static Status link_row(Task *task, Batch *batch, uint32_t row, uint32_t key, uint32_t number) {
+  JoinState *state = task->step->state;
+  if (key == BUFFER_COUNT(&state->firsts, uint32_t)) {
+    TRY(buffer_append(&state->firsts, &number, sizeof number));
+    return buffer_append(&state->lasts, &number, sizeof number);
+  }
+  uint32_t *last = BUFFER_ITEMS(&state->lasts, uint32_t) + key;
+  RightRow *before = BUFFER_ITEMS(&state->rows, RightRow) + *last;
+  if (((const Join *)task->step->config)->is_unique[RIGHT])
+    return fail_repeat(task, batch, row, RIGHT, before->row->origin);
+  before->next = *last = number;
+  state->has_repeats = true;
+  return OK;
+}
+
+static Status add_rows(Task *task, Batch *batch, const uint32_t *ids, const Row *packed) {
+  const Join *join = task->step->config;
+  JoinState *state = task->step->state;
+  size_t first = BUFFER_COUNT(&state->rows, RightRow);
+  if (first + batch->count >= NO_ROW)
+    return FAIL(task->error, ERR_DATA, "the right input of a join may have at most %u rows",
+                NO_ROW - 1);
+  for (uint32_t row = 0; row < batch->count; row++) {
+    TRY(buffer_append(&state->rows, &(RightRow){packed, packed->size, NO_ROW}, sizeof(RightRow)));
+    if (ids[row] != NO_KEY)
+      TRY(link_row(task, batch, row, ids[row], (uint32_t)first + row));
+    packed = row_after(packed, join->held.count);
+  }
+  return join->keeps_right ? buffer_append(&state->row_keys, ids, batch->count * sizeof *ids) : OK;
+}
+
+static Status hold(Task *task, Batch *batch) {
+  const Join *join = task->step->config;
+  JoinState *state = task->step->state;
+  Batch held = *batch;
+  Slice packed = SLICE("");
+  if (join->needs_rows) {
+    TRY(batch_project(&held, join->held.items, join->held.count));
+    TRY(rows_pack(&held, task->room, &state->kept[task->worker], &packed));
+  }
+  Keys keys;
+  TRY(keys_encode(&join->keys[RIGHT], batch, task->room, &keys));
+  uint32_t *ids = ARENA_ARRAY(task->scratch, uint32_t, batch->count);
+  if (!ids)
+    return ERR_MEMORY;
+  TRY(turn_take(task, &state->building));
+  TRY(key_table_add(&state->keys, &keys, ids));
+  TRY(join->needs_rows ? add_rows(task, batch, ids, (const Row *)packed.bytes) : OK);
+  turn_give(task, &state->building);
+  return OK;
+}
+
+static Status start_holding(Step *step, JoinState *state) {
+  Memory *memory = &step->host->memory;
+  for (unsigned worker = 0; worker < step->workers; worker++)
+    state->kept[worker] = arena_make(memory);
+  state->keys = key_table_make(step->host);
+  state->left_keys = key_table_make(step->host);
+  state->rows = state->row_keys = state->firsts = state->lasts = buffer_make(memory);
+  state->left_origins = buffer_make(memory);
+  return step_read(step, RIGHT, hold);
+}
+
+static Status prepare(Step *step, Error *error) {
+  (void)error;
+  JoinState *state = step->state;
+  if (step->phase == 0)
+    return start_holding(step, state);
+  buffer_free(&state->lasts);
+  if (!((const Join *)step->config)->keeps_right)
+    return OK;
+  state->matched = ARENA_ZEROED(&step->arena, atomic_bool, state->keys.count);
+  return state->matched ? OK : ERR_MEMORY;
+}
+
+/* --- Streaming the left --- */
+
+static Status begin(Step *step, Error *error) {
+  (void)error;
+  JoinState *state = step->state;
+  key_table_free(&state->left_keys);
+  state->left_origins.size = 0;
+  step->tasks = (BUFFER_COUNT(&state->row_keys, uint32_t) + PIECE_ROWS - 1) / PIECE_ROWS;
+  return OK;
+}
+
+static Status check_left_keys(Task *task, Batch *batch, const Keys *keys, uint32_t *ids) {
+  JoinState *state = task->step->state;
+  Buffer *origins = &state->left_origins;
+  TRY(turn_take(task, &state->checking));
+  TRY(key_table_add(&state->left_keys, keys, ids));
+  for (uint32_t row = 0; row < batch->count; row++) {
+    if (ids[row] < BUFFER_COUNT(origins, Origin))
+      return fail_repeat(task, batch, row, LEFT, BUFFER_ITEMS(origins, Origin)[ids[row]]);
+    if (ids[row] != NO_KEY)
+      TRY(buffer_append(origins, &batch->origins[row], sizeof(Origin)));
+  }
+  turn_give(task, &state->checking);
+  return OK;
+}
+
+static void note_matches(Step *step, const uint32_t *ids, uint32_t count) {
+  JoinState *state = step->state;
+  uint32_t matches = 0;
+  for (uint32_t row = 0; row < count; row++)
+    matches += ids[row] != NO_KEY;
+  for (uint32_t row = 0; state->matched && row < count; row++)
+    if (ids[row] != NO_KEY && !state->matched[ids[row]])
+      state->matched[ids[row]] = true;
+  if (count > 0)
+    state->saw_row = true;
+  if (matches > 0)
+    state->saw_match = true;
+  if (step->recording)
+    step->counts.rows_matched += matches;
+}
+
+/* Keeps the rows that have a match, or those that have none, and their ids likewise. */
+static Status keep_rows(Task *task, Batch *batch, uint32_t *ids, bool with_match) {
+  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count), count = 0;
+  if (!rows)
+    return ERR_MEMORY;
+  for (uint32_t row = 0; row < batch->count; row++) {
+    rows[count] = row;
+    ids[count] = ids[row];
+    count += (ids[row] != NO_KEY) == with_match;
+  }
+  return task_keep_rows(task, batch, rows, count);
+}
+
+/* Where the pairing of a batch's rows with their matches has got to. */
+typedef struct Pairing {
+  uint32_t *matches;  /* for each left row, the next right row to pair it with */
+  const Slice *lines; /* the left rows' text, if a row may be repeated */
+  uint32_t left;
+} Pairing;
+
+/* Lists the pairs of the next piece, at most `room`, and gives how many. */
+static uint32_t list_pairs(Task *task, Pairing *pairing, uint32_t left_count, uint32_t room,
+                           uint32_t *lefts, const Row **rights) {
+  const RightRow *held = BUFFER_ITEMS(&((JoinState *)task->step->state)->rows, RightRow);
+  uint32_t count = 0, left = pairing->left, *matches = pairing->matches;
+  for (size_t size = 0, most = piece_bytes(task); left < left_count && count < room && size < most;
+       count++) {
+    RightRow right = matches[left] == NO_ROW ? (RightRow){.next = NO_ROW} : held[matches[left]];
+    lefts[count] = left;
+    rights[count] = right.row;
+    size += right.size + (pairing->lines ? pairing->lines[left].size : 0);
+    if (right.next == NO_ROW)
+      left++;
+    else
+      matches[left] = right.next;
+  }
+  pairing->left = left;
+  return count;
+}
+
+/* Appends the columns that the right rows give to the output. */
+static Status append_columns(const Join *join, Batch *batch, const Batch *right) {
+  for (uint32_t column = 0; column < join->added; column++)
+    TRY(batch_set_column(batch, batch->width, right->columns[column]));
+  return OK;
+}
+
+static Status pair_piece(Task *task, Batch *piece, void *cursor, bool *is_last) {
+  const Join *join = task->step->config;
+  Pairing *pairing = cursor;
+  uint32_t room = (uint32_t)max_size(piece->count, pairing->lines ? PIECE_ROWS : 0);
+  uint32_t *lefts = ARENA_ARRAY(task->scratch, uint32_t, room);
+  const Row **rights = ARENA_ARRAY(task->scratch, const Row *, room);
+  if (!lefts || !rights)
+    return ERR_MEMORY;
+  uint32_t count = list_pairs(task, pairing, piece->count, room, lefts, rights);
+  *is_last = pairing->left == piece->count;
+  if (pairing->lines || count < piece->count)
+    TRY(batch_select(piece, lefts, count));
+  Batch right = {.scratch = task->scratch};
+  TRY(rows_unpack(rights, count, join->held.count, &right));
+  return append_columns(join, piece, &right);
+}
+
+static Status pair_rows(Task *task, Batch *batch, uint32_t *ids) {
+  const JoinState *state = task->step->state;
+  const uint32_t *firsts = BUFFER_ITEMS(&state->firsts, uint32_t);
+  for (uint32_t row = 0; row < batch->count; row++)
+    ids[row] = ids[row] == NO_KEY ? NO_ROW : firsts[ids[row]];
+  Pairing pairing = {.matches = ids};
+  if (state->has_repeats && !(pairing.lines = encode_lines(batch, task->room)))
+    return ERR_MEMORY;
+  return task_make_pieces(task, batch, pair_piece, &pairing);
+}
+
+static Status transform(Task *task, Batch *batch) {
+  const Join *join = task->step->config;
+  Keys keys;
+  TRY(keys_encode(&join->keys[LEFT], batch, task->room, &keys));
+  uint32_t *ids = ARENA_ARRAY(task->scratch, uint32_t, batch->count);
+  if (!ids)
+    return ERR_MEMORY;
+  if (join->is_unique[LEFT])
+    TRY(check_left_keys(task, batch, &keys, ids));
+  key_table_find(&((JoinState *)task->step->state)->keys, &keys, ids);
+  note_matches(task->step, ids, batch->count);
+  if (!join->keeps_left)
+    TRY(keep_rows(task, batch, ids, join->mode != JOIN_ANTI));
+  return join_only_filters(join) ? OK : pair_rows(task, batch, ids);
+}
+
+/* --- The right rows that matched nothing --- */
+
+typedef struct Leftovers {
+  uint32_t next, end;
+} Leftovers;
+
+static Status leftover_piece(Task *task, Batch *piece, void *cursor, bool *is_last) {
+  const Join *join = task->step->config;
+  const JoinState *state = task->step->state;
+  Leftovers *leftovers = cursor;
+  const Row **rows = ARENA_ARRAY(task->scratch, const Row *, leftovers->end - leftovers->next);
+  if (!rows)
+    return ERR_MEMORY;
+  uint32_t count = 0;
+  for (size_t size = 0; leftovers->next < leftovers->end && size < piece_bytes(task);) {
+    uint32_t key = BUFFER_ITEMS(&state->row_keys, uint32_t)[leftovers->next];
+    RightRow right = BUFFER_ITEMS(&state->rows, RightRow)[leftovers->next++];
+    if (key == NO_KEY || !state->matched[key]) {
+      rows[count++] = right.row;
+      size += right.size;
+    }
+  }
+  *is_last = leftovers->next == leftovers->end;
+  TRY(rows_unpack(rows, count, join->held.count, piece));
+  return batch_project(piece, join->leftover_columns, task->step->node->schema.count);
+}
+
+static Status produce(Task *task, Batch *batch) {
+  size_t count = BUFFER_COUNT(&((JoinState *)task->step->state)->rows, RightRow);
+  size_t first = task->index * PIECE_ROWS;
+  Leftovers leftovers = {(uint32_t)first, (uint32_t)min_size(first + PIECE_ROWS, count)};
+  return task_make_pieces(task, batch, leftover_piece, &leftovers);
+}
+
+static Status end(Step *step, Error *error) {
+  (void)error;
+  const KeyLayout *keys = &((const Join *)step->config)->keys[LEFT];
+  const JoinState *state = step->state;
+  if (state->saw_match || !state->saw_row || keys->count == 0)
+    return OK;
+  const char *name = step->node->schema.fields[keys->columns[0].column].name;
+  return node_notice(step->node,
+                     "%s: no row matched on \"%s\"%s; keys match only if their text does, so "
+                     "trim or convert them first",
+                     step->node->label, text_excerpt(slice_of(name)).text,
+                     keys->count > 1 ? " and the other keys" : "");
+}
+
+static void close_join(Step *step) {
+  JoinState *state = step->state;
+  for (unsigned worker = 0; worker < MAX_THREADS; worker++)
+    arena_free(&state->kept[worker]);
+  key_table_free(&state->keys);
+  key_table_free(&state->left_keys);
+  buffer_free(&state->rows);
+  buffer_free(&state->row_keys);
+  buffer_free(&state->firsts);
+  buffer_free(&state->lasts);
+  buffer_free(&state->left_origins);
+}
+
+const Operator join_operator = {
+    .name = "join",
+    .config_size = sizeof(Join),
+    .state_size = sizeof(JoinState),
+    .reads_once = true,
+    .plan = join_plan,
+    .prepare = prepare,
+    .begin = begin,
+    .transform = transform,
+    .produce = produce,
+    .end = end,
+    .close = close_join,
+};

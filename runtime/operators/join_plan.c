@@ -1,0 +1,146 @@
+#include "operators/join_plan.h"
+
+#include "engine/blend.h"
+#include "engine/column_sets.h"
+
+static Traits *traits_of(const Node *node, Side side, uint32_t column) {
+  return node->inputs[side]->schema.fields[column].traits;
+}
+
+/* --- Keys --- */
+
+static Status find_keys(Node *node, Side side, Columns *columns, Error *error) {
+  const Option *names = option_get(&node->options, side == LEFT ? "leftKeys" : "rightKeys");
+  *columns = (Columns){ARENA_ARRAY(&node->arena, uint32_t, names->count), names->count};
+  if (!columns->items)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < names->count; i++) {
+    Status status =
+        node_column(node->inputs[side], names->items[i].text.bytes, &columns->items[i], error);
+    if (status != OK) {
+      error_append(error, " (in the %s input)", side == LEFT ? "left" : "right");
+      return status;
+    }
+  }
+  return OK;
+}
+
+/* Makes a key that nothing has converted compare by value, as its partner of this kind does. */
+static Status read_key_as(Node *node, Side side, KeyColumn *key, Kind kind, Error *error) {
+  Node *input = node->inputs[side];
+  TRY(node_settle_for(input, (Columns){&key->column, 1}, kind, error));
+  Spelling *spelling = ARENA_ARRAY(&node->arena, Spelling, 1);
+  if (!spelling)
+    return ERR_MEMORY;
+  *spelling = *node_spelling(input, key->column);
+  spelling->kind = kind;
+  key->spelling = spelling;
+  key->by_value = true;
+  const char *name = input->schema.fields[key->column].name;
+  if (kind == KIND_NUMBER)
+    return spelling_check_numbers(spelling, name, error);
+  return kind_is_moment(kind) ? spelling_check_dates(spelling, name, error) : OK;
+}
+
+static Status lay_out_keys(Node *node, Join *join, Columns keys[2], Error *error) {
+  for (Side side = LEFT; side <= RIGHT; side++) {
+    TRY(find_keys(node, side, &keys[side], error));
+    TRY(node_key_layout(node, node->inputs[side], keys[side], &join->keys[side], error));
+    join->keys[side].missing = keys[side].count > 0 ? ABSENT_IF_ANY_MISSING : MISSING_EQUAL;
+  }
+  for (uint32_t i = 0; i < keys[LEFT].count; i++) {
+    KeyColumn *left = &join->keys[LEFT].columns[i], *right = &join->keys[RIGHT].columns[i];
+    if (left->by_value && !right->by_value)
+      TRY(read_key_as(node, RIGHT, right, left->spelling->kind, error));
+    else if (right->by_value && !left->by_value)
+      TRY(read_key_as(node, LEFT, left, right->spelling->kind, error));
+  }
+  return OK;
+}
+
+/* --- Columns --- */
+
+/* The right's columns that the output takes. Its keys are left out, since the left has them. */
+static Status choose_added(Node *node, Columns keys, Columns *added, Error *error) {
+  Node *right = node->inputs[RIGHT];
+  if (!option_has(&node->options, "fieldNames"))
+    return node_other_columns(node, right, keys, added);
+  TRY(node_columns(node, right, option_get(&node->options, "fieldNames"), added, error));
+  bool *is_key = ARENA_ZEROED(&node->arena, bool, right->schema.count);
+  if (!is_key)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < keys.count; i++)
+    is_key[keys.items[i]] = true;
+  uint32_t listed = added->count;
+  added->count = 0;
+  for (uint32_t i = 0; i < listed; i++)
+    if (!is_key[added->items[i]])
+      added->items[added->count++] = added->items[i];
+  return OK;
+}
+
+static Status add_right_field(Node *node, Field field, Error *error) {
+  static const char suffix[] = "_right";
+  while (schema_find(&node->schema, field.name) != NO_COLUMN) {
+    size_t size = strlen(field.name);
+    char *name = arena_alloc(&node->arena, size + sizeof suffix, 1);
+    if (!name)
+      return ERR_MEMORY;
+    memcpy(name, field.name, size);
+    memcpy(name + size, suffix, sizeof suffix);
+    field.name = name;
+  }
+  return node_add_field(node, field, error);
+}
+
+/* A right row with no match puts its keys in the left's key columns. */
+static Status place_leftovers(Node *node, Join *join, const Columns keys[2]) {
+  uint32_t width = node->schema.count, left_width = width - join->added;
+  join->leftover_columns = ARENA_ARRAY(&node->arena, uint32_t, width);
+  if (!join->leftover_columns)
+    return ERR_MEMORY;
+  for (uint32_t column = 0; column < width; column++)
+    join->leftover_columns[column] = column < left_width ? NO_COLUMN : column - left_width;
+  for (uint32_t i = 0; i < keys[LEFT].count; i++) {
+    uint32_t column = keys[LEFT].items[i];
+    join->leftover_columns[column] = join->held.count;
+    join->held.items[join->held.count++] = keys[RIGHT].items[i];
+    Blend blend = {0};
+    TRY(blend_add(&blend, traits_of(node, LEFT, column), &node->arena));
+    TRY(blend_add(&blend, traits_of(node, RIGHT, keys[RIGHT].items[i]), &node->arena));
+    TRY(node_blend_field(node, column, blend));
+  }
+  return OK;
+}
+
+static Status lay_out_columns(Node *node, Join *join, const Columns keys[2], Error *error) {
+  Columns added = {0};
+  if (!join_only_filters(join))
+    TRY(choose_added(node, keys[RIGHT], &added, error));
+  join->held.items = ARENA_ARRAY(&node->arena, uint32_t, added.count + keys[RIGHT].count);
+  if (!join->held.items)
+    return ERR_MEMORY;
+  for (; join->added < added.count; join->added++) {
+    uint32_t column = join->held.items[join->held.count++] = added.items[join->added];
+    TRY(add_right_field(node, node->inputs[RIGHT]->schema.fields[column], error));
+  }
+  return join->keeps_right ? place_leftovers(node, join, keys) : OK;
+}
+
+Status join_plan(Node *node, Error *error) {
+  static const char *const modes[] = {"INNER", "LEFT_OUTER", "RIGHT_OUTER", "FULL_OUTER",
+                                      "SEMI",  "ANTI",       "CROSS",       NULL};
+  static const char *const shapes[] = {"many-to-many", "one-to-many", "many-to-one", "one-to-one",
+                                       NULL};
+  Join *join = node->config;
+  join->mode = option_choice(&node->options, "joinMode", modes);
+  join->keeps_left = join->mode == JOIN_LEFT_OUTER || join->mode == JOIN_FULL_OUTER;
+  join->keeps_right = join->mode == JOIN_RIGHT_OUTER || join->mode == JOIN_FULL_OUTER;
+  int shape = option_choice(&node->options, "expect", shapes);
+  join->is_unique[LEFT] = shape % 2 == 1;
+  join->is_unique[RIGHT] = shape >= 2;
+  join->needs_rows = !join_only_filters(join) || join->is_unique[RIGHT];
+  Columns keys[2];
+  TRY(lay_out_keys(node, join, keys, error));
+  return lay_out_columns(node, join, keys, error);
+}

@@ -1,0 +1,365 @@
+/* sort: packs the rows as they are read, sorts an entry for each, and gathers each row once.
+ *
+ * Groups are found as everywhere else, by their keys' text. They are sorted among themselves, and
+ * each one's place is then put in front of its rows' keys. With a limit, only the best rows of each
+ * group are kept while reading. */
+#include "engine/journal.h"
+#include "engine/pieces.h"
+#include "engine/reading.h"
+#include "engine/sorting.h"
+#include "kernels/best_rows.h"
+#include "kernels/key_table.h"
+
+typedef enum RankMode { RANK_ORDINAL, RANK_STANDARD, RANK_DENSE } RankMode;
+
+typedef struct Sort {
+  OrderLayout order, group_order;
+  KeyLayout group_keys;
+  uint32_t width; /* of the input */
+  uint64_t limit; /* NO_LIMIT, or how many rows of each group stay */
+  bool ranks;
+  RankMode rank_mode;
+} Sort;
+
+#define NO_LIMIT UINT64_MAX
+
+/* Where the output has got to in its group. */
+typedef struct Ranking {
+  Turn turn;
+  OrderKey last;
+  uint64_t ordinal, rank;
+} Ranking;
+
+typedef struct SortState {
+  Arena kept[MAX_THREADS]; /* by worker: packed rows, and the tails of keys */
+  _Atomic uint64_t bytes;  /* of the rows in `rows` */
+  Sorting rows, groups;    /* the item of one is a Row; the number of the other, a group's id */
+  KeyTable group_ids;
+  uint32_t *places, placed; /* each group's place in the output, by id */
+  BestRows best;            /* its limit is 0 if it is not used */
+  Turn identifying, selecting, placing;
+  Ranking ranking;
+} SortState;
+
+/* --- Planning --- */
+
+static Status lay_out_order(Node *node, const char *key, OrderLayout *layout, Error *error) {
+  static const char *const collations[] = {"", "natural", "caseless", NULL};
+  TRY(node_order_layout(node, node->inputs[0], option_get(&node->options, key), layout, error));
+  for (uint32_t i = 0; i < layout->count; i++)
+    layout->columns[i].collation = option_choice(&node->options, "collate", collations);
+  return OK;
+}
+
+static Status lay_out_groups(Node *node, Sort *sort, Error *error) {
+  TRY(lay_out_order(node, "groupKeys", &sort->group_order, error));
+  uint32_t count = sort->group_order.count;
+  Columns columns = {ARENA_ARRAY(&node->arena, uint32_t, count), count};
+  if (!columns.items)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < count; i++)
+    columns.items[i] = sort->group_order.columns[i].column;
+  return node_key_layout(node, node->inputs[0], columns, &sort->group_keys, error);
+}
+
+static Status plan(Node *node, Error *error) {
+  static const char *const modes[] = {"ordinal", "standard", "dense", NULL};
+  const Option *options = &node->options;
+  Sort *sort = node->config;
+  TRY(lay_out_order(node, "sortKeys", &sort->order, error));
+  TRY(lay_out_groups(node, sort, error));
+  if (sort->order.count + sort->group_order.count == 0)
+    return FAIL(error, ERR_USAGE, "say what to sort by, as in {sortKeys = \"price desc\"}");
+  sort->width = node->schema.count;
+  sort->limit =
+      option_has(options, "limit") ? (uint64_t)option_integer(options, "limit") : NO_LIMIT;
+  sort->ranks = option_has(options, "rankField");
+  sort->rank_mode = option_choice(options, "rankMode", modes);
+  return sort->ranks ? node_new_field(node, option_string(options, "rankField"), KIND_NUMBER, error)
+                     : OK;
+}
+
+/* --- Reading --- */
+
+static Status encode_keys(Task *task, Batch *batch, const OrderLayout *layout, OrderKey **keys) {
+  return task_order_keys(task, batch, &task->step->node->inputs[0]->schema, layout, keys);
+}
+
+/* Gives each group that is new in this batch an entry, with the key of its first row. */
+static Status add_groups(Task *task, Batch batch, const uint32_t *ids, uint32_t known,
+                         uint32_t count) {
+  SortState *state = task->step->state;
+  uint32_t *firsts = ARENA_ARRAY(task->scratch, uint32_t, count);
+  SortEntry *entries = ARENA_ARRAY(task->scratch, SortEntry, count);
+  if (!firsts || !entries)
+    return ERR_MEMORY;
+  for (uint32_t row = 0, found = 0; found < count; row++)
+    if (ids[row] == known + found)
+      firsts[found++] = row;
+  TRY(batch_select(&batch, firsts, count));
+  OrderKey *keys;
+  TRY(encode_keys(task, &batch, &((const Sort *)task->step->config)->group_order, &keys));
+  for (uint32_t i = 0; i < count; i++) {
+    entries[i] = (SortEntry){keys[i], {.number = known + i}};
+    TRY(order_keep(&entries[i].key, &state->kept[task->worker]));
+  }
+  return task_add_entries(task, &state->groups, entries, count);
+}
+
+/* Gives each row's group, and how many groups there are up to this batch. */
+static Status identify_groups(Task *task, Batch *batch, uint32_t *ids, uint32_t *group_count) {
+  SortState *state = task->step->state;
+  Keys keys;
+  TRY(keys_encode(&((const Sort *)task->step->config)->group_keys, batch, task->room, &keys));
+  TRY(turn_take(task, &state->identifying));
+  uint32_t known = state->group_ids.count;
+  TRY(key_table_add(&state->group_ids, &keys, ids));
+  *group_count = state->group_ids.count;
+  turn_give(task, &state->identifying);
+  return add_groups(task, *batch, ids, known, *group_count - known);
+}
+
+static Status keep_all(Task *task, Batch *batch, const OrderKey *keys, const uint32_t *groups) {
+  SortState *state = task->step->state;
+  Arena *kept = &state->kept[task->worker];
+  Slice packed;
+  TRY(rows_pack(batch, task->room, kept, &packed));
+  state->bytes += packed.size;
+  SortEntry *entries = ARENA_ARRAY(task->scratch, SortEntry, batch->count);
+  if (!entries)
+    return ERR_MEMORY;
+  const Row *row = (const Row *)packed.bytes;
+  for (uint32_t i = 0; i < batch->count; i++, row = row_after(row, batch->width)) {
+    entries[i] = (SortEntry){keys[i], {.item = row}};
+    if (groups)
+      TRY(order_put_group(&entries[i].key, groups[i], kept));
+    else if (keys[i].tail)
+      TRY(order_keep(&entries[i].key, kept));
+  }
+  return task_add_entries(task, &state->rows, entries, batch->count);
+}
+
+static Status consume(Task *task, Batch *batch) {
+  const Sort *sort = task->step->config;
+  SortState *state = task->step->state;
+  bool is_grouped = sort->group_keys.count > 0;
+  OrderKey *keys;
+  TRY(encode_keys(task, batch, &sort->order, &keys));
+  uint32_t *groups = ARENA_ZEROED(task->scratch, uint32_t, batch->count), group_count = 1;
+  if (!groups)
+    return ERR_MEMORY;
+  if (is_grouped)
+    TRY(identify_groups(task, batch, groups, &group_count));
+  if (state->best.limit == 0)
+    return keep_all(task, batch, keys, is_grouped ? groups : NULL);
+  TRY(turn_take(task, &state->selecting));
+  TRY(best_rows_offer(&state->best, batch, keys, groups, group_count, task->room));
+  turn_give(task, &state->selecting);
+  return OK;
+}
+
+/* --- Sorting --- */
+
+/* Fills a page of entries with the best rows, from the last backwards. */
+static Status enter_best(Task *task, Batch *batch) {
+  (void)batch;
+  SortState *state = task->step->state;
+  uint64_t bytes = 0;
+  TRY(turn_take(task, &state->selecting));
+  for (uint32_t done = 0; done < SORT_PAGE && state->best.count > 0; done++) {
+    SortEntry *entry = sorter_entry(&state->rows.sorter, (uint32_t)state->best.count - 1);
+    TRY(best_rows_take_last(&state->best, entry));
+    bytes += row_size(entry->item, ((const Sort *)task->step->config)->width);
+  }
+  turn_give(task, &state->selecting);
+  state->bytes += bytes;
+  return OK;
+}
+
+static Status deal_groups(Task *task, Batch *batch) {
+  (void)batch;
+  return task_deal_entries(task, &((SortState *)task->step->state)->groups);
+}
+
+static Status place_groups(Task *task, Batch *batch) {
+  (void)batch;
+  SortState *state = task->step->state;
+  SortEntry *entries;
+  uint32_t count;
+  TRY(sorter_bucket(&state->groups.sorter, (uint32_t)task->index, task->scratch, &entries, &count));
+  TRY(turn_take(task, &state->placing));
+  for (uint32_t i = 0; i < count; i++)
+    state->places[entries[i].number] = state->placed++;
+  turn_give(task, &state->placing);
+  return OK;
+}
+
+static Status put_places_in_keys(Task *task, Batch *batch) {
+  (void)batch;
+  SortState *state = task->step->state;
+  uint32_t count;
+  SortEntry *entries = sorter_page(&state->rows.sorter, (uint32_t)task->index, &count);
+  for (uint32_t i = 0; i < count; i++)
+    order_change_group(&entries[i].key, state->places[order_group(&entries[i].key)]);
+  return OK;
+}
+
+static Status deal_rows(Task *task, Batch *batch) {
+  (void)batch;
+  return task_deal_entries(task, &((SortState *)task->step->state)->rows);
+}
+
+/* The change log lists the rows that a limit removes, so for it they are all kept until the end. */
+static Status start_reading(Step *step, SortState *state) {
+  uint64_t limit = ((const Sort *)step->config)->limit;
+  for (unsigned worker = 0; worker < step->workers; worker++)
+    state->kept[worker] = arena_make(&step->host->memory);
+  state->rows.sorter = sorter_make(step->host);
+  state->groups.sorter = sorter_make(step->host);
+  state->group_ids = key_table_make(step->host);
+  if (limit < UINT32_MAX && !step_logs_changes(step))
+    state->best = best_rows_make(step->host, (uint32_t)max_size(limit, 1));
+  return step_read(step, 0, consume);
+}
+
+enum { READ, ENTER_BEST, DEAL_GROUPS, PLACE_GROUPS, PUT_PLACES, DEAL_ROWS };
+
+static Status prepare(Step *step, Error *error) {
+  SortState *state = step->state;
+  Sorter *rows = &state->rows.sorter, *groups = &state->groups.sorter;
+  switch (step->phase) {
+  case READ:
+    return start_reading(step, state);
+  case ENTER_BEST:
+    key_table_free(&state->group_ids);
+    TRY(sorter_extend(rows, state->best.count, error));
+    return step_tasks(step, state->best.count > 0 ? sorter_pages(rows) : 0, enter_best);
+  case DEAL_GROUPS:
+    return step_deal_entries(step, &state->groups, groups->count * sizeof(OrderKey), deal_groups);
+  case PLACE_GROUPS:
+    state->places = ARENA_ARRAY(&step->arena, uint32_t, groups->count);
+    return state->places ? step_tasks(step, groups->bucket_count, place_groups) : ERR_MEMORY;
+  case PUT_PLACES:
+    sorter_free(groups);
+    return step_tasks(step, state->placed > 0 ? sorter_pages(rows) : 0, put_places_in_keys);
+  case DEAL_ROWS:
+    return step_deal_entries(step, &state->rows, state->bytes, deal_rows);
+  default:
+    return OK;
+  }
+}
+
+/* --- Output --- */
+
+static Status begin(Step *step, Error *error) {
+  (void)error;
+  SortState *state = step->state;
+  state->ranking.ordinal = 0;
+  step->tasks = state->rows.sorter.bucket_count;
+  return OK;
+}
+
+/* A row's rank, or 0 if it is past the limit. */
+static uint64_t next_rank(const Sort *sort, Ranking *ranking, const OrderKey *key) {
+  bool is_first = ranking->ordinal == 0 ||
+                  (sort->group_keys.count > 0 && order_group(key) != order_group(&ranking->last));
+  if (is_first)
+    ranking->ordinal = ranking->rank = 0;
+  ranking->ordinal++;
+  if (is_first || sort->rank_mode == RANK_ORDINAL || order_compare(key, &ranking->last) != 0)
+    ranking->rank = sort->rank_mode == RANK_DENSE ? ranking->rank + 1 : ranking->ordinal;
+  ranking->last = *key;
+  return ranking->ordinal <= sort->limit ? ranking->rank : 0;
+}
+
+/* The rows of a bucket that have yet to go out. */
+typedef struct Bucket {
+  const Row **rows;
+  uint64_t *ranks; /* NULL if there is neither a rank column nor a limit */
+  uint32_t count;
+} Bucket;
+
+static Status rank_rows(Task *task, const SortEntry *entries, Bucket *bucket) {
+  Ranking *ranking = &((SortState *)task->step->state)->ranking;
+  bucket->ranks = ARENA_ARRAY(task->scratch, uint64_t, bucket->count);
+  if (!bucket->ranks)
+    return ERR_MEMORY;
+  TRY(turn_take(task, &ranking->turn));
+  for (uint32_t i = 0; i < bucket->count; i++)
+    bucket->ranks[i] = next_rank(task->step->config, ranking, &entries[i].key);
+  turn_give(task, &ranking->turn);
+  return OK;
+}
+
+static Status apply_ranks(Task *task, Batch *batch, const uint64_t *ranks) {
+  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count), count = 0;
+  Cell *cells = ARENA_ARRAY(task->scratch, Cell, batch->count);
+  if (!rows || !cells)
+    return ERR_MEMORY;
+  for (uint32_t row = 0; row < batch->count; row++)
+    if (ranks[row] > 0)
+      rows[count++] = row;
+  TRY(task_keep_rows(task, batch, rows, count));
+  if (!((const Sort *)task->step->config)->ranks)
+    return OK;
+  for (uint32_t i = 0; i < count; i++)
+    TRY(cell_of_integer(task->scratch, (int64_t)ranks[rows[i]], &cells[i]));
+  return batch_set_cells(batch, batch->width, cells);
+}
+
+/* A bucket is one piece, unless its rows are far larger than most. */
+static Status gather_piece(Task *task, Batch *piece, void *cursor, bool *is_last) {
+  Bucket *bucket = cursor;
+  uint32_t count = 0;
+  for (size_t size = 0, most = piece_bytes(task); count < bucket->count && size < most; count++) {
+    __builtin_prefetch(bucket->rows[min_size(count + 16, bucket->count - 1)]);
+    size += bucket->rows[count]->size;
+  }
+  TRY(rows_unpack(bucket->rows, count, ((const Sort *)task->step->config)->width, piece));
+  if (bucket->ranks) {
+    TRY(apply_ranks(task, piece, bucket->ranks));
+    bucket->ranks += count;
+  }
+  bucket->rows += count;
+  bucket->count -= count;
+  *is_last = bucket->count == 0;
+  return OK;
+}
+
+static Status produce(Task *task, Batch *batch) {
+  const Sort *sort = task->step->config;
+  const Sorter *sorter = &((SortState *)task->step->state)->rows.sorter;
+  SortEntry *entries;
+  Bucket bucket = {0};
+  TRY(sorter_bucket(sorter, (uint32_t)task->index, task->scratch, &entries, &bucket.count));
+  bucket.rows = ARENA_ARRAY(task->scratch, const Row *, bucket.count);
+  if (!bucket.rows)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < bucket.count; i++)
+    bucket.rows[i] = entries[i].item;
+  if (sort->ranks || sort->limit != NO_LIMIT)
+    TRY(rank_rows(task, entries, &bucket));
+  return task_make_pieces(task, batch, gather_piece, &bucket);
+}
+
+static void close_sort(Step *step) {
+  SortState *state = step->state;
+  for (unsigned worker = 0; worker < MAX_THREADS; worker++)
+    arena_free(&state->kept[worker]);
+  sorter_free(&state->rows.sorter);
+  sorter_free(&state->groups.sorter);
+  key_table_free(&state->group_ids);
+  best_rows_free(&state->best);
+}
+
+const Operator sort_operator = {
+    .name = "sort",
+    .config_size = sizeof(Sort),
+    .state_size = sizeof(SortState),
+    .reads_once = true,
+    .plan = plan,
+    .prepare = prepare,
+    .begin = begin,
+    .produce = produce,
+    .close = close_sort,
+};
