@@ -1,6 +1,5 @@
 -- What all readers share: a `source` may be a path, a glob, a list of those, or a reader function.
 local core = require "limpa.core"
-local declare = require "limpa.declare"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
 
@@ -85,14 +84,13 @@ end
 
 ---Puts datasets end to end, matching their columns by name.
 ---@param parts limpa.Dataset[]
+---@param source_field? string
 ---@return limpa.Dataset
-function sources.union(parts)
-  if #parts == 1 then
+function sources.union(parts, source_field)
+  if #parts == 1 and not source_field then
     return parts[1]
   end
-  local union = assert(declare.find("unionAll"))
-  local given = options.with(options.check(union.options, {}, "read"), { step = "unionAll" })
-  return union.build and union.build(parts, given) or plan.node(assert(union.operator), given, parts)
+  return plan.node("union_all", { sourceField = source_field, step = "read" }, parts)
 end
 
 ---Builds a reader's dataset. `open` makes the node for one file, text or function.
@@ -112,11 +110,7 @@ function sources.read(given, open)
       parts[place] = open(options.with(given, { source = path, parked = #paths > MOST_OPEN }))
     end
   end
-  local data = sources.union(parts)
-  if given.sourceField then
-    return plan.node("source_field", { field = given.sourceField, step = "sourceField" }, { data })
-  end
-  return data
+  return sources.union(parts, given.sourceField)
 end
 
 return sources
