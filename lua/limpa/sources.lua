@@ -8,6 +8,20 @@ local sources = {}
 -- Of more files than this, each is open only while it is read.
 local MOST_OPEN = 64
 
+-- Marks a list of paths that are among that many.
+local PARKED = {}
+
+---A source for some of `total` files that are read together.
+---@param paths string[]
+---@param total integer
+---@return string|string[]
+function sources.some_of(paths, total)
+  if total > MOST_OPEN then
+    return setmetatable(paths, PARKED)
+  end
+  return paths[2] and paths or paths[1]
+end
+
 ---@param value any
 ---@param where string
 ---@return string
@@ -22,7 +36,7 @@ end
 ---@param where string
 ---@return string|string[]|function
 local function check_source(value, where)
-  if type(value) == "function" then
+  if type(value) == "function" or getmetatable(value) == PARKED then
     return value
   elseif type(value) ~= "table" then
     return sources.check_path(value, where)
@@ -103,11 +117,13 @@ function sources.read(given, open)
   end
   local parts = {}
   if given.text or type(given.source) == "function" then
+    core.allow_readers()
     parts[1] = open(given)
   else
     local paths = sources.paths(given.source)
+    local parked = #paths > MOST_OPEN or getmetatable(given.source) == PARKED
     for place, path in ipairs(paths) do
-      parts[place] = open(options.with(given, { source = path, parked = #paths > MOST_OPEN }))
+      parts[place] = open(options.with(given, { source = path, parked = parked }))
     end
   end
   return sources.union(parts, given.sourceField)

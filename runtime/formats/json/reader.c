@@ -4,9 +4,6 @@
 
 #include "engine/journal.h"
 
-/* Sparse records can make far more cells than they have bytes, so a batch holds only so many. */
-enum { MOST_CELLS = 64 << 10 };
-
 typedef struct Rows {
   Cell *cells; /* a column after another */
   Origin *origins;
@@ -79,7 +76,6 @@ static Status fill_batch(Task *task, RecordCursor *cursor, uint64_t number, uint
 static Status load_block(Task *task, const JsonBlock *block, JsonWorker *worker) {
   Input *input = ((const JsonReader *)task->step->config)->source.input;
   worker->text.size = 0;
-  task_progress(task, task->index + 1, task->step->tasks);
   return input_read_onto(input, block->place.offset, block->size, &worker->text, task->error);
 }
 

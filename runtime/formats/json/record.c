@@ -172,7 +172,7 @@ static Status add_cell(RecordParser *parser, Slice name, Cell cell) {
   return buffer_append(&parser->cells, &cell, sizeof cell);
 }
 
-static Status join_names(Slice parent, Slice *name, Arena *scratch) {
+Status json_join_names(Slice parent, Slice *name, Arena *scratch) {
   size_t size = parent.size + 1 + name->size;
   char *joined = arena_alloc(scratch, size + 1, 1);
   if (!joined)
@@ -191,7 +191,7 @@ static Status add_members(RecordParser *parser, const JsonValue *object, const S
     Slice name = member->key;
     Cell cell;
     if (parent)
-      TRY(join_names(*parent, &name, scratch));
+      TRY(json_join_names(*parent, &name, scratch));
     if (member->type == JSON_OBJECT && member->first) {
       TRY(add_members(parser, member, &name, scratch));
     } else {

@@ -9,6 +9,9 @@
 
 enum { KEPT_SHAPES = 4, PROBLEM_SIZE = 256 };
 
+/* Sparse records can make far more cells than they have bytes, so a batch holds only so many. */
+enum { MOST_CELLS = 64 << 10 };
+
 typedef struct Shape {
   Buffer columns; /* a uint32_t for each value */
   Buffer gaps;    /* what precedes each value, and follows the last; none if it is not to match */
@@ -54,5 +57,8 @@ Status record_of_cell(RecordParser *parser, const char *name, Cell cell);
 
 /* A value as a cell; a nested one is made compact. */
 Status json_cell(const JsonValue *value, Arena *scratch, Cell *cell);
+
+/* Turns a NUL-terminated name into `parent.name`. */
+Status json_join_names(Slice parent, Slice *name, Arena *scratch);
 
 #endif

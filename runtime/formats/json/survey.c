@@ -1,6 +1,6 @@
 /* The first pass over JSON. Tasks cut their blocks in turn, parse them in parallel, and then report
  * new keys in turn, so that columns come in order of first appearance. */
-#include "engine/run.h"
+#include "engine/helper.h"
 #include "formats/json/reader.h"
 
 typedef struct JsonSurvey {
@@ -131,13 +131,5 @@ Status json_survey(Node *node, Error *error) {
                                   .state_size = sizeof(JsonSurvey),
                                   .prepare = prepare,
                                   .close = close_survey};
-  Node *surveyor = node_create(node->session, &survey, NULL, 0);
-  if (!surveyor)
-    return ERR_MEMORY;
-  Status status = node_plan(surveyor, error);
-  surveyor->config = node;
-  if (status == OK)
-    status = run_to_end(surveyor, RUN_PEEK, error);
-  node_release(surveyor);
-  return status;
+  return node_run_helper(node, &survey, error);
 }

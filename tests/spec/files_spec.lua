@@ -1,0 +1,259 @@
+local dr = require "limpa"
+local lfs = require "lfs"
+local support = require "support"
+
+local TEXT = "a,b\n1,é\n"
+
+local function numbered(count)
+  local rows = { "n,text" }
+  for i = 1, count do
+    rows[i + 1] = i .. "," .. (tostring(i * 7919)):rep(12)
+  end
+  return table.concat(rows, "\n") .. "\n"
+end
+
+-- Fails on its last row, after the others have been written.
+local function failing()
+  return support.csv("a\n" .. ("1\n"):rep(100000) .. "1,2\n")
+end
+
+describe("a target", function()
+  it("is left as it was by a failure", function()
+    for _, mode in ipairs { "OVERWRITE", "APPEND" } do
+      local folder = support.folder()
+      local path = support.write(folder .. "/a.csv", "a\nold\n")
+      support.fails(function()
+        failing():write(path, { mode = mode })
+      end, "100002")
+      assert.same({ "a\nold\n", { "a.csv" } }, { support.read(path), support.list(folder) })
+    end
+  end)
+
+  it("leaves nothing behind when the process is killed", function()
+    local folder = support.folder()
+    support.write(folder .. "/a.csv", "old")
+    support.script(
+      [[dr.readDelimitedText{text = "a\n" .. ("1\n"):rep(200000)}
+        :addSequence{field = "n"}
+        :filterRows{predicate = function(row) return row.n < 150000 or os.execute "kill -9 $PPID" end}
+        :write("a.csv")]],
+      { folder = folder }
+    )
+    assert.same({ "old", { "a.csv" } }, { support.read(folder .. "/a.csv"), support.list(folder) })
+  end)
+
+  it("gets its folders made, and is not replaced under CREATE_NEW", function()
+    local path = support.file "x/y/a.csv"
+    support.csv(TEXT):write(path, { mode = "create_new" })
+    support.fails(function()
+      support.csv("c\n2\n"):write(path, { mode = "create_new" })
+    end, "a.csv", "exists")
+    assert.equal(TEXT, support.read(path))
+  end)
+
+  it("keeps its permissions and the links to it", function()
+    local folder = support.folder()
+    support.shell(
+      "echo old >real.csv; chmod 640 real.csv; ln -s real.csv link.csv",
+      { folder = folder }
+    )
+    support.csv(TEXT):write(folder .. "/link.csv")
+    assert.equal(TEXT, support.read(folder .. "/real.csv"))
+    assert.equal("rw-r-----", lfs.attributes(folder .. "/real.csv", "permissions"))
+    assert.equal("link", lfs.symlinkattributes(folder .. "/link.csv", "mode"))
+  end)
+
+  it("can be appended to from itself", function()
+    local path = support.file("a.csv", "a,b\n1,2")
+    dr.read(path):write(path, { mode = "APPEND" })
+    assert.equal("a,b\n1,2\n1,2\n", support.read(path))
+  end)
+
+  it("stays in order with print on standard output", function()
+    local script =
+      'io.write "x" dr.fromRows{{a = 1}}:write "-" print "y" dr.fromRows{{a = 2}}:write "/dev/stdout"'
+    assert.equal("xa\n1\ny\na\n2\n", support.script(script).stdout)
+  end)
+
+  it("needs a known extension, and a path with no NUL", function()
+    for path, words in pairs { ["a.parquet"] = "format", ["a.csv\0.csv"] = "path" } do
+      support.fails(function()
+        support.csv(TEXT):write(support.file(path))
+      end, words)
+    end
+  end)
+end)
+
+describe("writeAll", function()
+  it("makes all its files or none", function()
+    local folder, data = support.folder(), support.csv(TEXT)
+    support.fails(function()
+      dr.writeAll { { data, folder .. "/a.csv" }, { failing(), folder .. "/b.csv" } }
+    end, "100002")
+    support.fails(function()
+      dr.writeAll { { data, folder .. "/a.csv" }, { data, folder .. "/a.csv" } }
+    end, "both")
+    assert.same({}, support.list(folder))
+    dr.writeAll { { data, folder .. "/a.tsv" }, { data, folder .. "/b", { format = "jsonl" } } }
+    assert.equal("a\tb\n1\té\n", support.read(folder .. "/a.tsv"))
+    assert.equal('{"a":1,"b":"é"}\n', support.read(folder .. "/b"))
+  end)
+end)
+
+describe("a source", function()
+  it("is still read after its path is replaced", function()
+    local path = support.file("a.csv", TEXT)
+    local data = dr.read(path)
+    support.csv("c\n2\n"):write(path)
+    assert.equal(TEXT, data:toText())
+  end)
+
+  it("is an error once it has changed, or is closed", function()
+    local path = support.file("a.jsonl", '{"a":1}\n{"a":2}\n')
+    local data = dr.read(path)
+    support.write(path, '{"a":1}\n')
+    support.fails(function()
+      data:toText()
+    end, "a.jsonl", "changed")
+    data = dr.read(path)
+    data:close()
+    support.fails(function()
+      data:toText()
+    end, "closed")
+  end)
+
+  it("can be a pipe that is read twice", function()
+    local text = numbered(20000)
+    local script = 'dr.configure{memoryLimit = "16MB"} local d = dr.read "-" print(#d) d:write "-"'
+    assert.is_true("20000\n" .. text == support.script(script, { input = text }).stdout)
+  end)
+
+  it("can be a function", function()
+    assert.equal(TEXT, dr.read(TEXT:gmatch "."):toText())
+    support.fails(function()
+      dr.read(function()
+        error "no network"
+      end)
+    end, "no network")
+  end)
+end)
+
+describe("many files", function()
+  it("are matched by column name, whatever their formats", function()
+    local folder = support.folder()
+    support.write(folder .. "/m2.jsonl", '{"c":5,"a":3}')
+    support.write(folder .. "/m1.csv", "a,b\n1,2\n")
+    local expected = ("a,b,file,c\n1,2,%s/m1.csv,\n3,,%s/m2.jsonl,5\n"):format(folder, folder)
+    assert.equal(expected, dr.read(folder .. "/m*", { sourceField = "file" }):toText())
+    assert.equal("c,a,b\n5,3,\n,1,2\n", dr.read({ folder .. "/m2*", folder .. "/m1.csv" }):toText())
+    support.fails(function()
+      dr.read(folder .. "/x*.csv")
+    end, "no file matches")
+  end)
+
+  it("take a name with brackets as it is", function()
+    assert.equal(TEXT, dr.read(support.file("a[1].csv", TEXT)):toText())
+  end)
+
+  it("need few descriptors", function()
+    local folder = support.folder()
+    for i = 1, 300 do
+      support.write(
+        folder .. "/" .. i .. (i % 2 == 0 and ".csv" or ".jsonl"),
+        i % 2 == 0 and "a\n1\n" or '{"a":1}'
+      )
+    end
+    local script = support.file("count.lua", 'print(#dr.read "*.csv", #dr.read "*")')
+    local command = "ulimit -n 100; " .. support.quote(support.executable) .. " " .. script
+    assert.equal("150\t300\n", support.shell(command, { folder = folder }).stdout)
+  end)
+end)
+
+describe("compression", function()
+  it("goes both ways, with the same bytes under any settings", function()
+    local text = numbered(300)
+    for _, name in ipairs { "a.csv.gz", "a.jsonl.zst" } do
+      local path, first = support.file(name), nil
+      support.eachSetting(function()
+        support.csv(text):write(path)
+        first = first or support.read(path)
+        assert.is_true(first == support.read(path) and #first < #text / 2)
+        assert.equal(text, dr.read(path):toText())
+      end)
+    end
+  end)
+
+  it("appends, and agrees with gzip", function()
+    local folder = support.folder()
+    support.shell("gzip >a.csv.gz", { folder = folder, input = TEXT })
+    support.csv(TEXT):write(folder .. "/a.csv.gz", { mode = "APPEND" })
+    assert.equal(TEXT .. "1,é\n", support.shell("gzip -dc a.csv.gz", { folder = folder }).stdout)
+    assert.equal(2, dr.read(folder .. "/a.csv.gz"):count())
+  end)
+
+  it("reads a file larger than its window again and again", function()
+    local path, text = support.file "a.csv.zst", numbered(100000)
+    support.csv(text):write(path)
+    local data = dr.read(path)
+    for _ = 1, 5 do
+      assert.is_true(text == data:toText())
+    end
+  end)
+
+  it("refuses a file that is cut off, damaged or not compressed", function()
+    for _, name in ipairs { "a.csv.gz", "a.csv.zst" } do
+      local path = support.file(name)
+      support.csv(numbered(300)):write(path)
+      local bytes = support.read(path)
+      for _, bad in ipairs {
+        bytes:sub(1, -3),
+        bytes:sub(1, 99) .. "?" .. bytes:sub(101),
+        bytes .. TEXT,
+        TEXT,
+        "",
+      } do
+        support.write(path, bad)
+        support.fails(function()
+          dr.read(path):count()
+        end, name)
+      end
+    end
+  end)
+
+  it("refuses a small file that inflates without end", function()
+    local path = support.file "a.json.zst"
+    dr.fromRows({ { [(" "):rep(2 ^ 20)] = 1 } }):write(path, { format = "csv" })
+    local filler = support.read(path)
+    support.csv("[\n"):write(path, { format = "csv" })
+    support.write(path, support.read(path) .. filler:rep(2000))
+    support.fails(function()
+      support.csv(TEXT):write(path, { format = "jsonl", mode = "APPEND" })
+    end, "inflates")
+  end)
+end)
+
+describe("a charset", function()
+  it("goes both ways, and a byte-order mark needs no option", function()
+    local path = support.file "a.csv"
+    support.csv(TEXT):write(path, { charset = "windows-1252" })
+    assert.equal("a,b\n1,\233\n", support.read(path))
+    assert.equal(TEXT, dr.read(path, { charset = "cp1252" }):toText())
+    for _, charset in ipairs { "UTF-16", "UTF-32" } do
+      support.csv(TEXT):write(path, { charset = charset })
+      support.csv(TEXT):write(path, { mode = "APPEND" })
+      assert.equal(TEXT .. "1,é\n", dr.read(path):toText())
+    end
+  end)
+
+  it("names the line of what does not convert", function()
+    support.fails(function()
+      support.csv("a\nx\n東\n"):toText { charset = "latin1" }
+    end, "line 3", "東")
+    support.fails(function()
+      dr.read(support.file("a.csv", "a\r\nx\r\n\129\r\n"), { charset = "windows-1252" }):count()
+    end, "line 3", "0x81", "charset")
+    support.fails(function()
+      support.csv(TEXT, { charset = "latin1//IGNORE" })
+    end, "unknown charset")
+  end)
+end)
