@@ -5,6 +5,7 @@ read_globals = {
   "jit",
   "rawlen",
   "setfenv",
+  debug = { fields = { "upvaluejoin" } },
   table = { fields = { "unpack" } },
   math = { fields = { "type", "tointeger", "maxinteger", "mininteger" } },
   package = { fields = { "searchers", "loaders", "searchpath" } },
@@ -17,4 +18,4 @@ files["examples"] = script
 files["scripts"] = script
 files["tests/bench"] = script
 files["tests/spec"] = { std = "max+busted" }
-files["lua/types"] = { unused_args = false, unused = false, allow_defined_top = true }
+exclude_files = { "lua/types" } -- declarations only

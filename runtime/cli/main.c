@@ -1,11 +1,9 @@
 /* The limpa command: makes a Lua state with Limpa in it, and hands the arguments to limpa.cli. */
-#include <lauxlib.h>
-#include <lua.h>
 #include <lualib.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/cli.h"
 #include "limpa.h"
 
 static void preload(lua_State *L, const char *name, lua_CFunction open) {
@@ -35,17 +33,21 @@ static int run(lua_State *L) {
   char **argv = lua_touserdata(L, 1);
   luaL_openlibs(L);
   preload(L, "limpa", luaopen_limpa);
+  preload(L, "limpa.terminal", open_terminal);
   push_module(L, "limpa");
+  signals_watch(L);
   push_module(L, "limpa.cli");
   push_words(L, argv);
   lua_call(L, 1, 1);
   return 1;
 }
 
+static bool printed_everything(void) {
+  return fflush(stdout) == 0 && !ferror(stdout);
+}
+
 int main(int argc, char **argv) {
   (void)argc;
-  signal(SIGPIPE, SIG_IGN); /* a closed pipe is then an error that can be handled */
-  signal(SIGXFSZ, SIG_IGN); /* and so is a file that outgrows its limit */
   lua_State *L = luaL_newstate();
   if (!L)
     return EXIT_FAILURE;
@@ -54,8 +56,14 @@ int main(int argc, char **argv) {
   int status = EXIT_FAILURE;
   if (lua_pcall(L, 1, 1, 0) == 0)
     status = (int)lua_tointeger(L, -1);
-  else
+  else if (!signals_stopped())
     fprintf(stderr, "limpa: %s\n", lua_tostring(L, -1));
+  signals_release();
   lua_close(L);
-  return status;
+  bool printed = printed_everything();
+  signals_pass_on();
+  if (printed || status != EXIT_SUCCESS)
+    return status;
+  fputs("limpa: could not write to standard output\n", stderr);
+  return EXIT_FAILURE;
 }

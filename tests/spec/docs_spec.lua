@@ -6,6 +6,10 @@
 -- The blocks of one page run in order in one scratch copy of examples/, so a block can read what an
 -- earlier one wrote. That folder also holds a link to itself, so "examples/x.csv" works as well.
 -- A block that opens with ```lua fails must fail, and one with ```lua fragment is only compiled.
+--
+-- In a ```shell-session block, each line that starts with "$ " is run, and the other lines are what
+-- those print. The ```repl blocks of a page are one session: the first starts with the command that
+-- opens it, and lines that start with "> " or ">> " are typed in.
 local support = require "support"
 
 local function blocksOf(page)
@@ -30,10 +34,29 @@ local function trimmed(text)
   return (text:gsub(" +\n", "\n"))
 end
 
+local function run(command, folder, input)
+  local path = "PATH=" .. support.quote(support.build) .. ":$PATH"
+  return support.shell(path .. "; {\n" .. command .. "\n} 2>&1", { folder = folder, input = input })
+end
+
+-- Splits a transcript into the commands, the REPL's input, and what was printed.
+local function parse(transcript)
+  local parts = { ["$"] = "", [">"] = "", printed = "" }
+  for line in transcript:gmatch "[^\n]*\n" do
+    local prompt, typed = line:match "^([$>])>? (.*)"
+    parts[prompt or "printed"] = parts[prompt or "printed"] .. (typed or line)
+  end
+  return parts["$"], parts[">"], parts.printed
+end
+
+local function checkTranscript(transcript, folder)
+  local commands, input, printed = parse(transcript)
+  assert.equal(trimmed(printed), trimmed(run(commands, folder, input).stdout))
+end
+
 local function check(block, following, folder)
   support.write(folder .. "/script.lua", block.text)
-  local result =
-    support.shell(support.quote(support.executable) .. " script.lua 2>&1", { folder = folder })
+  local result = run("limpa script.lua", folder)
   assert.equal(block.kind == "lua fails" and 1 or 0, result.status, result.stdout)
   if following and following.kind == "text" then
     assert.equal(trimmed(following.text), trimmed(result.stdout))
@@ -42,24 +65,22 @@ end
 
 local pages = { support.read "README.md" and "README.md" or nil }
 for _, name in ipairs(support.list("docs", "%.md$")) do
-  pages[#pages + 1] = "docs/" .. name
+  -- The reference's examples are the declarations', which examples_spec runs.
+  pages[#pages + 1] = name ~= "reference.md" and "docs/" .. name or nil
 end
 
 for _, page in ipairs(pages) do
   describe(page, function()
-    local folder = support.folder()
-    setup(function()
-      support.shell(
-        "cp -R examples/. "
-          .. support.quote(folder)
-          .. " && ln -s . "
-          .. support.quote(folder .. "/examples")
-      )
-    end)
-
-    local blocks = blocksOf(page)
+    local folder = support.examples()
+    local blocks, session = blocksOf(page), ""
     for i, block in ipairs(blocks) do
-      if block.kind == "lua fragment" then
+      if block.kind == "repl" then
+        session = session .. block.text
+      elseif block.kind == "shell-session" then
+        it("line " .. block.line .. " prints what it shows", function()
+          checkTranscript(block.text, folder)
+        end)
+      elseif block.kind == "lua fragment" then
         it("line " .. block.line .. " compiles", function()
           assert(load(block.text))
         end)
@@ -68,6 +89,11 @@ for _, page in ipairs(pages) do
           check(block, blocks[i + 1], folder)
         end)
       end
+    end
+    if session ~= "" then
+      it("has a REPL session that prints what it shows", function()
+        checkTranscript(session, support.examples())
+      end)
     end
   end)
 end

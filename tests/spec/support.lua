@@ -195,6 +195,16 @@ function support.limpa(arguments, options)
   return support.shell(table.concat(words, " "), options)
 end
 
+-- A new copy of examples/. It holds a link to itself, so that "examples/x.csv" works in it too.
+function support.examples()
+  local folder = support.folder()
+  support.shell(
+    ("cp -R %s/examples/. . && ln -s . examples"):format(support.quote(support.root)),
+    { folder = folder }
+  )
+  return folder
+end
+
 -- Runs Lua source as the file script.lua under the limpa command, as `shell` does.
 function support.script(source, options)
   return support.limpa({ support.file("script.lua", source) }, options)

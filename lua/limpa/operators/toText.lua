@@ -1,3 +1,4 @@
+local core = require "limpa.core"
 local formats = require "limpa.formats"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
@@ -16,9 +17,7 @@ return {
       plan.fail("toText: %s is not a text format; use write", given.format)
     end
     local name, all = formats.operator("write", given.format, given)
-    return plan.run({ targets.sink(name, data, nil, all) }, function(run)
-      return run:result()
-    end)
+    return plan.run({ targets.sink(name, data, nil, all) }, core.run_text)
   end,
   example = [[print(dr.fromRows{{id = 1, name = "Ana"}}:toText{format = "json"})]],
 }

@@ -1,0 +1,107 @@
+-- The jobs that need no script. Each is a few lines over the public API.
+local console = require "limpa.cli.console"
+local dr = require "limpa"
+local plan = require "limpa.plan"
+local screen = require "limpa.screen"
+local terminal = require "limpa.terminal"
+
+local ROWS_ON_A_TERMINAL = 100
+
+---@type table<string, fun(request: limpa.Request): integer?>
+local jobs = {}
+
+---@param lists string[] each with commas between its names
+---@return string[]?
+local function names_in(lists)
+  local names = {}
+  for name in table.concat(lists, ","):gmatch "%s*([^,]+)" do
+    names[#names + 1] = name
+  end
+  return names[1] and names
+end
+
+---Writes the result. A terminal gets a table, in which no cell can pass for a command to it.
+---@param data limpa.Dataset
+---@param request limpa.Request
+local function deliver(data, request)
+  if request.output or next(request.write) or not terminal.width "stdout" then
+    data:write(request.output or "-", request.write)
+  else
+    local look =
+      { rows = ROWS_ON_A_TERMINAL, allColumns = true, colour = console.has_colour "stdout" }
+    print(require("limpa.display").render(data, look))
+    require("limpa.cli.report").subject = data
+  end
+end
+
+---Delivers a list of faults, and gives the status that says whether there are any.
+---@param faults limpa.Dataset
+---@param noun string
+---@param request limpa.Request
+---@return integer
+local function deliver_faults(faults, noun, request)
+  faults = faults:cache()
+  local count = faults:count()
+  if count > 0 or request.output or not terminal.width "stdout" then
+    deliver(faults, request)
+  end
+  console.remark("limpa: " .. screen.counted(count, noun))
+  return count > 0 and 1 or 0
+end
+
+function jobs.profile(request)
+  local profile = dr.read(request.input, request.read):summaryStatistics()
+  if request.script then
+    print(profile.script)
+  else
+    deliver(profile, request)
+  end
+  require("limpa.cli.report").subject = profile
+end
+
+function jobs.dedupe(request)
+  local options = { groupKeys = names_in(request.keys), sortKeys = names_in(request.sort) }
+  options.keep, options.ignoreCase = request.keep, request.ignore_case
+  deliver(dr.read(request.input, request.read):removeDuplicates(options), request)
+end
+
+function jobs.clean(request)
+  deliver(dr.read(request.input, request.read):fillClean { rules = request.rules }, request)
+end
+
+function jobs.convert(request)
+  if request.target and request.output then
+    plan.fail "convert: the output is named twice"
+  end
+  request.output = request.output or request.target
+  deliver(dr.read(request.input, request.read), request)
+end
+
+function jobs.validate(request)
+  local tests = request.test
+  for _, rule in ipairs { "unique", "required" } do
+    for _, name in ipairs(names_in(request[rule]) or {}) do
+      tests[#tests + 1] = { field = name, [rule] = true }
+    end
+  end
+  if #tests == 0 then
+    plan.fail "validate: say what to check, with --test, --unique or --required"
+  end
+  local checked = dr.read(request.input, request.read):dataQualityAnalyzer { tests = tests }
+  return deliver_faults(checked.failures, "failure", request)
+end
+
+function jobs.diff(request)
+  local old, new = dr.read(request.old, request.read), dr.read(request.new, request.read)
+  return deliver_faults(
+    dr.diff(old, new, { joinKeys = names_in(request.keys) }),
+    "difference",
+    request
+  )
+end
+
+function jobs.help(request)
+  require("limpa.help").show(request.subject)
+end
+
+return jobs

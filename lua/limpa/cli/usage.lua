@@ -1,0 +1,196 @@
+-- The command line, declared once. --help, shell completion and the manual page come from this.
+
+---@class limpa.Flag
+---@field names string "-o --output", or a bare word for a positional argument
+---@field help string
+---@field value? string what follows it, if anything does
+---@field key? string its name in the request, if not its own
+---@field many? boolean it may be repeated, and gives a list
+---@field optional? boolean of a positional argument
+---@field required? boolean of an option
+---@field choices? string[]
+---@field convert? fun(word: string): any, string?
+
+---@class limpa.CommandUsage
+---@field name string
+---@field summary string
+---@field flags limpa.Flag[]
+---@field examples string[]
+
+local usage = {}
+
+usage.summary = "Cleans tables of data: by a Lua script, in a REPL, or by a command."
+
+usage.forms = {
+  {
+    "limpa [OPTIONS] SCRIPT [ARGUMENTS]",
+    "Runs a script: a .lua file, one with no extension, or - for standard input.",
+  },
+  { "limpa [OPTIONS] [FILE]", "Starts the REPL, with any other kind of file as `data`." },
+  { "limpa [OPTIONS] COMMAND ...", "Does one common job, with no script." },
+}
+
+usage.examples = {
+  "limpa clean.lua orders.csv",
+  "limpa orders.csv",
+  [[limpa -e 'print(dr.read("orders.csv"):count())']],
+  "limpa dedupe --help",
+}
+
+---Those that every form takes.
+---@type limpa.Flag[]
+usage.flags = {
+  { names = "-e", key = "code", value = "CODE", many = true, help = "Run this Lua code." },
+  {
+    names = "--threads",
+    value = "N",
+    convert = tonumber,
+    help = "Use at most N threads; by default, one for each processor.",
+  },
+  { names = "--memory", value = "SIZE", help = "Use at most this much memory, such as 512MB." },
+  {
+    names = "--read",
+    value = "NAME=VALUE",
+    many = true,
+    help = "An option for reading the data file, such as charset=latin1.",
+  },
+  {
+    names = "--report",
+    value = "FILE",
+    help = "Write an HTML page on the last dataset written, or on the profile.",
+  },
+  { names = "-q --quiet", help = "Print no notices, progress or reports; only errors." },
+}
+
+usage.version = { names = "-v --version", help = "Print the version." }
+usage.completion = {
+  names = "--completion",
+  value = "SHELL",
+  help = "Print the completion script for bash, zsh or fish.",
+}
+
+local input = { names = "input", help = 'The file to read, or "-" for standard input.' }
+local output = {
+  names = "-o --output",
+  value = "FILE",
+  help = "The file to write; by default, standard output.",
+}
+local write = {
+  names = "--write",
+  value = "NAME=VALUE",
+  many = true,
+  help = "An option for writing, such as format=jsonl.",
+}
+
+---@param names string
+---@param help string
+---@param required? boolean
+---@return limpa.Flag
+local function columns(names, help, required)
+  return { names = names, value = "COLUMNS", many = true, help = help, required = required }
+end
+
+---@type limpa.CommandUsage[]
+usage.commands = {
+  {
+    name = "profile",
+    summary = "Describe each column, and what is wrong with it.",
+    flags = {
+      input,
+      { names = "--script", help = "Print a script that mends what was found." },
+      output,
+      write,
+    },
+    examples = { "limpa profile orders.csv", "limpa profile orders.csv --report profile.html" },
+  },
+  {
+    name = "dedupe",
+    summary = "Remove duplicate rows.",
+    flags = {
+      input,
+      columns(
+        "-k --keys",
+        "The columns that identify a row, with commas between; by default, all."
+      ),
+      columns("-s --sort", 'The order that decides which row is first, such as "price desc".'),
+      {
+        names = "--keep",
+        value = "WHICH",
+        choices = { "first", "last", "none" },
+        help = "Which row of each set stays.",
+      },
+      { names = "-i --ignore-case", help = "Keys may differ in letter case." },
+      output,
+      write,
+    },
+    examples = { 'limpa dedupe orders.csv --keys email --sort "date desc" -o latest.csv' },
+  },
+  {
+    name = "clean",
+    summary = "Apply a file of fillClean rules.",
+    flags = {
+      input,
+      {
+        names = "-r --rules",
+        value = "FILE",
+        required = true,
+        help = 'A JSON file: {"rules": [...]}.',
+      },
+      output,
+      write,
+    },
+    examples = { "limpa clean orders.csv --rules rules.json -o clean.csv" },
+  },
+  {
+    name = "convert",
+    summary = "Copy a table to another format.",
+    flags = {
+      input,
+      { names = "target", optional = true, help = "The same as --output." },
+      output,
+      write,
+    },
+    examples = {
+      "limpa convert orders.xlsx orders.csv.gz",
+      "limpa convert orders.csv --write format=jsonl",
+    },
+  },
+  {
+    name = "validate",
+    summary = "List the values that fail tests; exit with 1 if any does.",
+    flags = {
+      input,
+      {
+        names = "-t --test",
+        value = "EXPRESSION",
+        many = true,
+        help = "A condition that each row must meet.",
+      },
+      columns("--unique", "Columns in each of which no value may repeat."),
+      columns("--required", "Columns in which no value may be missing."),
+      output,
+      write,
+    },
+    examples = { 'limpa validate orders.csv --unique id --test "qty > 0"' },
+  },
+  {
+    name = "diff",
+    summary = "List what differs between two tables; exit with 1 if anything does.",
+    flags = {
+      { names = "old", help = "The file as it was." },
+      { names = "new", help = "The file as it is." },
+      columns("-k --keys", "The columns that identify a row, with commas between."),
+      output,
+      write,
+    },
+    examples = { "limpa diff monday.csv tuesday.csv --keys id" },
+  },
+  {
+    name = "help",
+    summary = "Describe an operator or a function, or list them all.",
+    flags = { { names = "subject", optional = true, help = "Its name." } },
+    examples = { "limpa help removeDuplicates" },
+  },
+}
+
+return usage

@@ -1,0 +1,130 @@
+-- The REPL's `help`: what there is, and how to use one operator or function.
+local declare = require "limpa.declare"
+local manual = require "limpa.manual"
+local options = require "limpa.options"
+local plan = require "limpa.plan"
+local screen = require "limpa.screen"
+
+local help = {}
+
+local WIDEST = 100
+local WIDEST_TERM = 18
+
+local TIPS = {
+  { 'help "sort"', "An operator's options and an example. help(dr.sort) does the same." },
+  { 'help "functions"', "The functions that expressions can call." },
+  { "_", "The last result. A line such as :count() carries on from it." },
+  { "data:show()", "More rows and all columns; data:explain() gives the steps." },
+  { 'save "clean.lua"', "Writes the session so far as a script." },
+}
+
+---@param text string
+---@param head? string
+---@return string
+local function paragraph(text, head)
+  return screen.wrap(text, math.min(screen.columns(), WIDEST), head)
+end
+
+---Terms on the left and their meanings on the right.
+---@param entries string[][]
+---@return string?
+local function glossary(entries)
+  local width, lines = 0, {}
+  for _, entry in ipairs(entries) do
+    width = math.max(width, math.min(#entry[1], WIDEST_TERM))
+  end
+  for _, entry in ipairs(entries) do
+    local term = entry[1]
+    if #term > width then
+      lines[#lines + 1], term = "  " .. term, ""
+    end
+    lines[#lines + 1] = paragraph(entry[2], "  " .. term .. screen.padding(term, width + 2))
+  end
+  return lines[1] and table.concat(lines, "\n")
+end
+
+---@param topics limpa.Topic[]
+---@return string
+local function index(topics)
+  local lines = {}
+  for _, topic in ipairs(topics) do
+    local names = {}
+    for place, entry in ipairs(topic.entries) do
+      names[place] = entry.name
+    end
+    lines[#lines + 1] = topic.title .. "\n" .. paragraph(table.concat(names, " "), "  ")
+  end
+  return table.concat(lines, "\n")
+end
+
+---@param declaration limpa.Declaration
+---@return string
+local function describe_operator(declaration)
+  local entries = {}
+  for _, spec in ipairs(manual.settings(declaration)) do
+    entries[#entries + 1] = { spec.name, manual.explanation(spec) }
+  end
+  for _, output in ipairs(declaration.outputs or {}) do
+    entries[#entries + 1] = { "." .. output.name, output.help }
+  end
+  local parts = { manual.signature(declaration) }
+  parts[2] = paragraph(declaration.summary .. " " .. (declaration.details or ""))
+  parts[3] = glossary(entries)
+  parts[#parts + 1] = declaration.example
+    and ("Example:\n" .. declaration.example):gsub("\n", "\n  ")
+  return table.concat(parts, "\n\n")
+end
+
+---The names that `help` knows.
+---@return string[]
+function help.subjects()
+  local names = declare.names()
+  for _, entry in ipairs(manual.functions()) do
+    names[#names + 1] = entry.name
+  end
+  names[#names + 1] = "functions"
+  return names
+end
+
+---@param subject any
+---@return string?
+local function name_of(subject)
+  for _, name in ipairs(declare.names()) do
+    if subject == name or subject == declare.member(name) then
+      return name
+    end
+  end
+end
+
+---@param subject any a name, or a member of `dr`
+---@return string
+function help.text(subject)
+  if subject == "functions" then
+    return index(manual.function_topics())
+  elseif
+    subject == nil
+    or subject == require "limpa"
+    or require("limpa.core").is_dataset(subject)
+  then
+    return index(manual.topics()) .. "\n\n" .. glossary(TIPS)
+  end
+  local declaration = declare.find(name_of(subject))
+  local parts = { declaration and describe_operator(declaration) }
+  for _, entry in ipairs(manual.functions()) do
+    if entry.name == subject then
+      parts[#parts + 1] = entry.signature .. " in an expression\n\n" .. paragraph(entry.summary)
+    end
+  end
+  if #parts == 0 then
+    local hint = type(subject) == "string" and options.suggest(subject, help.subjects()) or ""
+    plan.fail("there is no help on %s%s", options.describe(subject), hint)
+  end
+  return table.concat(parts, "\n\n")
+end
+
+---@param subject any
+function help.show(subject)
+  print(help.text(subject))
+end
+
+return help

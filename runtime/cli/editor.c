@@ -1,0 +1,143 @@
+/* The REPL's line editor: libedit, with a history file, and a Lua function behind the Tab key. */
+#include <histedit.h>
+#include <langinfo.h>
+#include <locale.h>
+#include <stdio.h>
+
+#include "cli/cli.h"
+
+#define EDITOR "limpa.Editor"
+
+enum { HISTORY_SIZE = 2000 };
+
+/* Where `read` has its arguments, while libedit calls back. */
+enum { PROMPT_INDEX = 2, COMPLETER_INDEX = 3 };
+
+typedef struct Editor {
+  EditLine *line;
+  History *history;
+  lua_State *reader;
+  char history_path[MAX_PATH_SIZE]; /* empty to keep no file */
+} Editor;
+
+static lua_State *reader_of(EditLine *line) {
+  void *editor;
+  el_get(line, EL_CLIENTDATA, &editor);
+  return ((Editor *)editor)->reader;
+}
+
+static const char *prompt(EditLine *line) {
+  return lua_tostring(reader_of(line), PROMPT_INDEX);
+}
+
+/* Protected, since an error must not jump through libedit. */
+static int call_completer(lua_State *L) {
+  const LineInfo *typed = lua_touserdata(L, 2);
+  lua_pop(L, 1);
+  lua_pushlstring(L, typed->buffer, (size_t)(typed->cursor - typed->buffer));
+  lua_call(L, 1, 2);
+  return 2;
+}
+
+static unsigned char complete(EditLine *line, int key) {
+  (void)key;
+  lua_State *L = reader_of(line);
+  unsigned char outcome = CC_REFRESH;
+  lua_pushcfunction(L, call_completer);
+  lua_pushvalue(L, COMPLETER_INDEX);
+  lua_pushlightuserdata(L, (void *)el_line(line));
+  if (lua_pcall(L, 2, 2, 0) != 0 || lua_type(L, -2) != LUA_TSTRING) {
+    outcome = CC_REFRESH_BEEP;
+  } else if (lua_type(L, -1) == LUA_TSTRING) {
+    fprintf(stderr, "\n%s\n", lua_tostring(L, -1));
+    outcome = CC_REDISPLAY;
+  } else {
+    el_insertstr(line, lua_tostring(L, -2));
+  }
+  lua_settop(L, COMPLETER_INDEX);
+  return outcome;
+}
+
+static void remember(Editor *editor, const char *text) {
+  HistEvent event;
+  history(editor->history, &event, H_ENTER, text);
+  if (editor->history_path[0])
+    history(editor->history, &event, H_SAVE, editor->history_path);
+}
+
+/* editor:read(prompt, completer): a line, or nil at the end of input. The completer gets the text
+ * before the cursor, and gives text to insert, or that and a list of choices to show instead. */
+static int editor_read(lua_State *L) {
+  Editor *editor = luaL_checkudata(L, 1, EDITOR);
+  luaL_checkstring(L, PROMPT_INDEX);
+  luaL_checktype(L, COMPLETER_INDEX, LUA_TFUNCTION);
+  editor->reader = L;
+  fflush(stdout);
+  int count = 0;
+  const char *text = el_gets(editor->line, &count);
+  if (!text || count <= 0)
+    return 0;
+  lua_pushlstring(L, text, strcspn(text, "\n"));
+  if (lua_rawlen(L, -1) > 0)
+    remember(editor, lua_tostring(L, -1));
+  return 1;
+}
+
+static int editor_close(lua_State *L) {
+  Editor *editor = luaL_checkudata(L, 1, EDITOR);
+  if (editor->line)
+    el_end(editor->line);
+  if (editor->history)
+    history_end(editor->history);
+  return 0;
+}
+
+static void set_up_history(Editor *editor) {
+  HistEvent event;
+  history(editor->history, &event, H_SETSIZE, HISTORY_SIZE);
+  history(editor->history, &event, H_SETUNIQUE, 1);
+  history(editor->history, &event, H_LOAD, editor->history_path);
+  el_set(editor->line, EL_HIST, history, editor->history);
+}
+
+static void set_up_keys(Editor *editor) {
+  EditLine *line = editor->line;
+  el_set(line, EL_CLIENTDATA, editor);
+  el_set(line, EL_PROMPT, prompt);
+  el_set(line, EL_SIGNAL, 1);
+  el_set(line, EL_EDITOR, "emacs");
+  el_set(line, EL_ADDFN, "complete", "Complete the word before the cursor", complete);
+  el_set(line, EL_BIND, "^I", "complete", NULL);
+  el_set(line, EL_BIND, "^R", "em-inc-search-prev", NULL);
+  el_set(line, EL_BIND, "^W", "ed-delete-prev-word", NULL);
+  el_set(line, EL_BIND, "\\e[3~", "ed-delete-next-char", NULL);
+  el_source(line, NULL); /* the user's ~/.editrc */
+}
+
+/* libedit drops what the locale cannot spell, and Limpa's text is UTF-8 under any locale. */
+static void accept_utf8(void) {
+  if (!setlocale(LC_CTYPE, "") || strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
+    setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+/* editor(history_path): an editor on standard input and standard error. */
+int terminal_editor(lua_State *L) {
+  static const luaL_Reg methods[] = {{"read", editor_read}, {"__gc", editor_close}, {NULL, NULL}};
+  const char *history_path = luaL_optstring(L, 1, "");
+  Editor *editor = memset(lua_newuserdata(L, sizeof *editor), 0, sizeof *editor);
+  snprintf(editor->history_path, sizeof editor->history_path, "%s", history_path);
+  luaL_newmetatable(L, EDITOR);
+  luaL_setfuncs(L, methods, 0);
+  lua_pushvalue(L, -1);
+  lua_setfield(L, -2, "__index");
+  lua_setmetatable(L, -2);
+
+  accept_utf8();
+  editor->history = history_init();
+  editor->line = el_init("limpa", stdin, stderr, stderr);
+  if (!editor->line || !editor->history)
+    return luaL_error(L, "not enough memory");
+  set_up_history(editor);
+  set_up_keys(editor);
+  return 1;
+}
