@@ -1,6 +1,5 @@
 -- What all readers share: a `source` may be a path, a glob, a list of those, or a reader function.
 local core = require "limpa.core"
-local declare = require "limpa.declare"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
 
@@ -8,6 +7,20 @@ local sources = {}
 
 -- Of more files than this, each is open only while it is read.
 local MOST_OPEN = 64
+
+-- Marks a list of paths that are among that many.
+local PARKED = {}
+
+---A source for some of `total` files that are read together.
+---@param paths string[]
+---@param total integer
+---@return string|string[]
+function sources.some_of(paths, total)
+  if total > MOST_OPEN then
+    return setmetatable(paths, PARKED)
+  end
+  return paths[2] and paths or paths[1]
+end
 
 ---@param value any
 ---@param where string
@@ -23,7 +36,7 @@ end
 ---@param where string
 ---@return string|string[]|function
 local function check_source(value, where)
-  if type(value) == "function" then
+  if type(value) == "function" or getmetatable(value) == PARKED then
     return value
   elseif type(value) ~= "table" then
     return sources.check_path(value, where)
@@ -85,14 +98,13 @@ end
 
 ---Puts datasets end to end, matching their columns by name.
 ---@param parts limpa.Dataset[]
+---@param source_field? string
 ---@return limpa.Dataset
-function sources.union(parts)
-  if #parts == 1 then
+function sources.union(parts, source_field)
+  if #parts == 1 and not source_field then
     return parts[1]
   end
-  local union = assert(declare.find("unionAll"))
-  local given = options.with(options.check(union.options, {}, "read"), { step = "unionAll" })
-  return union.build and union.build(parts, given) or plan.node(assert(union.operator), given, parts)
+  return plan.node("union_all", { sourceField = source_field, step = "read" }, parts)
 end
 
 ---Builds a reader's dataset. `open` makes the node for one file, text or function.
@@ -105,18 +117,16 @@ function sources.read(given, open)
   end
   local parts = {}
   if given.text or type(given.source) == "function" then
+    core.allow_readers()
     parts[1] = open(given)
   else
     local paths = sources.paths(given.source)
+    local parked = #paths > MOST_OPEN or getmetatable(given.source) == PARKED
     for place, path in ipairs(paths) do
-      parts[place] = open(options.with(given, { source = path, parked = #paths > MOST_OPEN }))
+      parts[place] = open(options.with(given, { source = path, parked = parked }))
     end
   end
-  local data = sources.union(parts)
-  if given.sourceField then
-    return plan.node("source_field", { field = given.sourceField, step = "sourceField" }, { data })
-  end
-  return data
+  return sources.union(parts, given.sourceField)
 end
 
 return sources

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/files.h"
+#include "base/input.h"
 #include "binding/binding.h"
 
 static bool is_file(const Host *host, const char *path) {
@@ -53,12 +54,45 @@ static int glob(lua_State *L) {
   return status == OK ? 1 : push_failure(L, status, NULL, &error);
 }
 
-/* run_text(run): the text that a finished run's only sink made. */
-static int run_text(lua_State *L) {
-  size_t count = 0;
-  Step *const *steps = run_steps(check_run(L, 1), &count);
-  push_slice(L, buffer_slice(&steps[count - 1]->result));
-  return 1;
+typedef struct Reading {
+  int64_t function;
+  Input *into;
+  Error *error;
+  Status status;
+} Reading;
+
+/* As with Lua's `load`, nil or an empty string ends the text. */
+static int read_pieces(lua_State *L) {
+  Reading *reading = lua_touserdata(L, 1);
+  for (Slice piece = SLICE(" "); piece.size > 0 && reading->status == OK; lua_pop(L, 1)) {
+    push_option_function(L, reading->function);
+    lua_call(L, 0, 1);
+    if (!lua_isnil(L, -1) && lua_type(L, -1) != LUA_TSTRING)
+      return luaL_error(L, "it must give a string or nil, not a %s", luaL_typename(L, -1));
+    piece = lua_isnil(L, -1) ? SLICE("") : check_slice(L, -1);
+    reading->status = input_append(reading->into, piece, reading->error);
+  }
+  return 0;
 }
 
-const luaL_Reg files_functions[] = {{"glob", glob}, {"run_text", run_text}, {NULL, NULL}};
+static Status read_function(Session *session, int64_t function, Input *into, Error *error) {
+  lua_State *L = session->caller;
+  Reading reading = {function, into, error, OK};
+  lua_pushcfunction(L, read_pieces);
+  lua_pushlightuserdata(L, &reading);
+  if (lua_pcall(L, 1, 0, 0) != 0) {
+    reading.status = FAIL(error, ERR_DATA, "the reader function failed: %s",
+                          lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "no message");
+    lua_pop(L, 1);
+  }
+  session->caller = L; /* the function may have used Limpa from a coroutine */
+  return reading.status;
+}
+
+/* allow_readers(): to be called before a node has a function as its source. */
+static int allow_readers(lua_State *L) {
+  binding_session(L)->read_function = read_function;
+  return 0;
+}
+
+const luaL_Reg files_functions[] = {{"glob", glob}, {"allow_readers", allow_readers}, {NULL, NULL}};

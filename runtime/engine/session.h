@@ -5,6 +5,8 @@
 #include "base/host.h"
 #include "table/origin.h"
 
+struct Input;
+
 typedef struct Session {
   Host host;
   Sources sources;
@@ -14,6 +16,9 @@ typedef struct Session {
   atomic_bool interrupted;
   size_t memory_felt; /* the binding's: how much in use Lua's collector has been told of */
   void *caller;       /* the binding's: the Lua thread that is calling into the core */
+  /* The binding's: appends all the text that a reader function gives. On the calling thread. */
+  Status (*read_function)(struct Session *session, int64_t function, struct Input *into,
+                          Error *error);
 } Session;
 
 /* Starts with the system's allocator and files, and a thread for each processor. */

@@ -88,12 +88,20 @@ static Status decode(TextSource *source, const Option *options, const char *path
              : OK;
 }
 
+static Status open_input(Node *node, const char *path, Input **input, Error *error) {
+  const Option *source = option_get(&node->options, "source");
+  if (path)
+    return input_open(node->host, path, input, error);
+  TRY(input_from_text(node->host, "text", option_get(&node->options, "text")->text, input, error));
+  return source->type == OPTION_FUNCTION
+             ? node->session->read_function(node->session, source->integer, *input, error)
+             : OK;
+}
+
 Status text_source_open(TextSource *source, Node *node, Error *error) {
-  const Option *options = &node->options;
-  const char *path = option_string(options, "source");
-  Slice text = option_has(options, "text") ? option_get(options, "text")->text : SLICE("");
-  TRY(path ? input_open(node->host, path, &source->input, error)
-           : input_from_text(node->host, "text", text, &source->input, error));
+  const Option *options = &node->options, *given = option_get(options, "source");
+  const char *path = given->type == OPTION_STRING ? given->text.bytes : NULL;
+  TRY(open_input(node, path, &source->input, error));
   TRY(decode(source, options, path, error));
   if (option_flag(options, "parked"))
     input_park(source->input);

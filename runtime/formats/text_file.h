@@ -22,6 +22,7 @@ void text_source_free(TextSource *source);
 
 /* The first member of a text sink's state, so that the two hooks below can find it. */
 typedef struct TextSink {
+  struct Typing *typings; /* for a format with types: where typed_sink_observe leaves them */
   Output *output;
   TextSource existing; /* what is being appended to; its input is NULL if there is nothing */
   Turn turn;

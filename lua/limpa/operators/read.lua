@@ -24,7 +24,8 @@ local function build(source, given)
     return read_as(source, given.format or "csv", given)
   end
   local runs = {} -- of neighbouring files that have one format
-  for _, path in ipairs(sources.paths(source)) do
+  local paths = sources.paths(source)
+  for _, path in ipairs(paths) do
     local format = formats.of_path(path) or "csv"
     if #runs == 0 or runs[#runs].format ~= format then
       runs[#runs + 1] = { format = format, paths = {} }
@@ -33,7 +34,7 @@ local function build(source, given)
   end
   local parts = {}
   for place, run in ipairs(runs) do
-    parts[place] = read_as(run.paths[2] and run.paths or run.paths[1], run.format, given)
+    parts[place] = read_as(sources.some_of(run.paths, #paths), run.format, given)
   end
   return sources.union(parts)
 end

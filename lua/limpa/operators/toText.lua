@@ -1,4 +1,3 @@
-local core = require "limpa.core"
 local formats = require "limpa.formats"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
@@ -17,7 +16,9 @@ return {
       plan.fail("toText: %s is not a text format; use write", given.format)
     end
     local name, all = formats.operator("write", given.format, given)
-    return plan.run({ targets.sink(name, data, nil, all) }, core.run_text)
+    return plan.run({ targets.sink(name, data, nil, all) }, function(run)
+      return run:result()
+    end)
   end,
   example = [[print(dr.fromRows{{id = 1, name = "Ana"}}:toText{format = "json"})]],
 }

@@ -1,0 +1,59 @@
+local formats = require "limpa.formats"
+local options = require "limpa.options"
+local plan = require "limpa.plan"
+local sources = require "limpa.sources"
+
+---@param given table
+---@return limpa.Dataset
+local function open(given)
+  local lines = given.lines
+  if lines == nil and type(given.source) == "string" and formats.of_path(given.source) == "jsonl" then
+    lines = true
+  end
+  if lines and given.path then
+    plan.fail("readJSON: JSON Lines has no path; unpack a column with splitField{json = true}")
+  end
+  return plan.node("read_json", options.with(given, { lines = lines }))
+end
+
+---@type limpa.Declaration
+return {
+  topic = "Reading and writing",
+  summary = "Reads a JSON array of objects, or JSON Lines.",
+  details = "The columns are the keys of all the records, in order of first appearance, so this "
+    .. "call goes through the whole text once. Values keep their type and numbers their spelling. "
+    .. "Arrays and objects stay nested in their cells.",
+  inputs = 0,
+  options = {
+    sources.option.source,
+    sources.option.text,
+    { name = "path", type = "string", help = 'Where the array is, such as "data.items".' },
+    {
+      name = "lines",
+      type = "boolean",
+      help = "Each line is a record. By default, if the name ends in `.jsonl` or the first is one.",
+    },
+    {
+      name = "flatten",
+      type = "boolean",
+      default = false,
+      help = "Gives the members of nested objects columns of their own, such as `address.city`.",
+    },
+    {
+      name = "onError",
+      choices = { "error", "reject", "null", "keep" },
+      default = "error",
+      help = 'A bad record stops the read, goes to `.rejects`, becomes an empty row, or with "keep" '
+        .. "a row whose column `unreadable` has its text.",
+    },
+    sources.option.sourceField,
+    sources.option.compression,
+    sources.option.charset,
+  },
+  build = function(given)
+    return sources.read(given, open)
+  end,
+  example = [[
+local text = '{"data": [{"id": 1, "home": {"city": "Porto"}}, {"id": 2, "price": 1.10}]}'
+dr.readJSON{text = text, path = "data", flatten = true}:write("-")]],
+}

@@ -1,0 +1,25 @@
+local options = require "limpa.options"
+local plan = require "limpa.plan"
+local targets = require "limpa.targets"
+
+return targets.writer {
+  topic = "Reading and writing",
+  summary = "Writes Lua source that returns the rows, for `require` or `dofile`.",
+  details = "Each row is on a line of its own, without its missing cells. The source uses no "
+    .. "globals, and loads in Lua 5.4 and LuaJIT however many rows it has. A column with a number "
+    .. "that a double cannot hold is written as strings.",
+  options = {
+    targets.option.target,
+    options.with(targets.option.mode, { choices = { "OVERWRITE", "CREATE_NEW" } }),
+    {
+      name = "key",
+      type = "column",
+      help = "Indexes the rows by this column, not by number. Its values must all differ.",
+    },
+    targets.option.compression,
+  },
+  sink = function(data, given)
+    return plan.node("write_lua", given, { data })
+  end,
+  example = [[dr.readDelimitedText{text = "id,cost\naxe,30\nbow,45\n"}:writeLua{target = "-", key = "id"}]],
+}

@@ -1,0 +1,55 @@
+/* Cuts JSON text into blocks of whole records, in order and in bounded memory, so that threads can
+ * parse the blocks. It follows only line ends, quotes and brackets; the parser checks the rest. */
+#ifndef LIMPA_FORMATS_JSON_BLOCKS_H
+#define LIMPA_FORMATS_JSON_BLOCKS_H
+
+#include "base/input.h"
+#include "values/json.h"
+
+typedef enum JsonLayout {
+  LAYOUT_LINES,    /* a record on each line */
+  LAYOUT_SEQUENCE, /* records one after another, on any number of lines */
+  LAYOUT_ARRAY,
+  LAYOUT_SINGLE /* the one object that a path leads to */
+} JsonLayout;
+
+/* A place in the text. */
+typedef struct JsonPlace {
+  uint64_t offset;
+  uint64_t line;       /* from 1 */
+  uint64_t line_start; /* the offset of that line */
+} JsonPlace;
+
+typedef struct JsonCutter {
+  Input *input;
+  JsonLayout layout;
+  Buffer window;
+  JsonPlace place; /* of the window */
+  size_t at;       /* in the window */
+  bool keeps;      /* the window must not drop what lies before `at` */
+  size_t depth;    /* of the records' array, or their object, in the document */
+  bool ended;
+} JsonCutter;
+
+static inline JsonCutter json_cutter_make(Input *input, Memory *memory) {
+  return (JsonCutter){.input = input, .window = buffer_make(memory), .place.line = 1};
+}
+
+void json_cutter_free(JsonCutter *cutter);
+
+/* Finds the records, and the layout, of a document; `path` is a checked one. `lines_allowed` lets a
+ * first line that is a whole object mean LAYOUT_LINES. For known JSON Lines, leave this out. */
+Status json_cutter_start(JsonCutter *cutter, Slice path, bool lines_allowed, Error *error);
+
+/* Replaces `block` by about `size` bytes of records, with the spaces and commas between them, and
+ * gives their place. Sets `ended` with the last. */
+Status json_cutter_next(JsonCutter *cutter, size_t size, Buffer *block, JsonPlace *place,
+                        Error *error);
+
+/* Moves a place past padded text. */
+void json_place_advance(JsonPlace *place, Slice text);
+
+/* Fails with "a.json, line 3, column 7: " and the problem. */
+Status json_fail_at(const Input *input, JsonPlace place, const char *problem, Error *error);
+
+#endif

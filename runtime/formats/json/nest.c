@@ -1,0 +1,190 @@
+/* nestFields: `fire;ice` becomes a list and `wood:3;iron:1` a map. A first pass finds whether all
+ * of a column's items are numbers, or all booleans; otherwise they stay text. */
+#include "engine/journal.h"
+#include "engine/reading.h"
+#include "values/json_text.h"
+
+enum { SAW_NUMBER = 1, SAW_BOOLEAN = 2, SAW_TEXT = 4 };
+
+typedef struct Nest {
+  uint32_t column;
+  bool is_map;
+} Nest;
+
+typedef struct Nester {
+  Nest *nests;
+  uint32_t count;
+  Slice separator, key_separator;
+} Nester;
+
+typedef struct Nesting {
+  atomic_uint *seen; /* for each nest */
+} Nesting;
+
+/* The items of one cell. */
+typedef struct Items {
+  const Nester *nester;
+  bool is_map, ended;
+  Slice rest;
+  Slice key, value;
+  bool has_key;
+} Items;
+
+static Status add_nests(Node *node, const char *option, bool is_map, Error *error) {
+  Nester *nester = node->config;
+  Columns columns;
+  TRY(node_columns(node, node->inputs[0], option_get(&node->options, option), &columns, error));
+  TRY(node_settle(node->inputs[0], columns, error));
+  for (uint32_t i = 0; i < columns.count; i++) {
+    uint32_t column = columns.items[i];
+    if (node->schema.fields[column].traits->source == node)
+      return FAIL(error, ERR_USAGE, "the column \"%s\" is named twice",
+                  text_excerpt(slice_of(node->schema.fields[column].name)).text);
+    nester->nests[nester->count++] = (Nest){column, is_map};
+    TRY(node_renew_field(node, column, KIND_TEXT));
+  }
+  return OK;
+}
+
+static Status plan(Node *node, Error *error) {
+  Nester *nester = node->config;
+  nester->separator = option_get(&node->options, "separator")->text;
+  nester->key_separator = option_get(&node->options, "keySeparator")->text;
+  if (nester->separator.size == 0 || nester->key_separator.size == 0)
+    return FAIL(error, ERR_USAGE, "separator and keySeparator cannot be empty");
+  nester->nests = ARENA_ARRAY(&node->arena, Nest, node->schema.count);
+  if (!nester->nests)
+    return ERR_MEMORY;
+  TRY(add_nests(node, "lists", false, error));
+  return add_nests(node, "maps", true, error);
+}
+
+/* Moves what precedes the separator, or else everything, from `*rest` to `*piece`. */
+static bool take_piece(Slice *rest, Slice separator, Slice *piece) {
+  const char *end = memmem(rest->bytes, rest->size, separator.bytes, separator.size);
+  size_t size = end ? (size_t)(end - rest->bytes) : rest->size;
+  *piece = text_trim((Slice){rest->bytes, size});
+  *rest = slice_after(*rest, end ? size + separator.size : size);
+  return end != NULL;
+}
+
+static Items items_of(const Task *task, Nest nest, Cell cell) {
+  bool stays = cell.type == CELL_NESTED ||
+               cell_is_missing(node_spelling(task->step->node->inputs[0], nest.column), cell);
+  return (Items){task->step->config, nest.is_map, .ended = stays, .rest = cell_text(cell)};
+}
+
+/* A separator at the end is not followed by an item. */
+static bool next_item(Items *items) {
+  if (items->ended)
+    return false;
+  take_piece(&items->rest, items->nester->separator, &items->value);
+  items->ended = text_is_blank(items->rest);
+  if (items->is_map) {
+    items->has_key = take_piece(&items->value, items->nester->key_separator, &items->key);
+    items->value = text_trim(items->value);
+  }
+  return true;
+}
+
+static unsigned classify(Slice value) {
+  if (value.size == 0)
+    return 0;
+  if (json_number_end(value.bytes) == value.bytes + value.size)
+    return SAW_NUMBER;
+  return slice_equal(value, SLICE("true")) || slice_equal(value, SLICE("false")) ? SAW_BOOLEAN
+                                                                                 : SAW_TEXT;
+}
+
+static Status observe(Task *task, Batch *batch) {
+  const Nester *nester = task->step->config;
+  for (uint32_t i = 0; i < nester->count; i++) {
+    const Cell *cells = batch_cells(batch, nester->nests[i].column);
+    if (!cells)
+      return ERR_MEMORY;
+    unsigned seen = 0;
+    for (uint32_t row = 0; row < batch->count; row++)
+      for (Items items = items_of(task, nester->nests[i], cells[row]); next_item(&items);)
+        seen |= classify(items.value);
+    atomic_fetch_or(&((Nesting *)task->step->state)->seen[i], seen);
+  }
+  return OK;
+}
+
+static Status prepare(Step *step, Error *error) {
+  (void)error;
+  Nesting *nesting = step->state;
+  if (step->phase > 0)
+    return OK;
+  nesting->seen = ARENA_ZEROED(&step->arena, atomic_uint, ((const Nester *)step->config)->count);
+  return nesting->seen ? step_read(step, 0, observe) : ERR_MEMORY;
+}
+
+/* ERR_DATA if the item has no key of its own. */
+static Status append_key(Buffer *out, const Items *items, Schema *keys, Arena *scratch) {
+  Field key = {.name = arena_copy(scratch, items->key)};
+  if (!key.name)
+    return ERR_MEMORY;
+  if (!items->has_key || schema_find(keys, key.name) != NO_COLUMN)
+    return ERR_DATA;
+  TRY(schema_add(keys, scratch, key));
+  TRY(json_append_string(out, items->key));
+  return buffer_append(out, ":", 1);
+}
+
+static Status append_items(Buffer *out, Items *items, bool as_text, Arena *scratch) {
+  Schema keys = {0};
+  TRY(buffer_append(out, items->is_map ? "{" : "[", 1));
+  while (next_item(items)) {
+    if (items->is_map)
+      TRY(append_key(out, items, &keys, scratch));
+    if (items->value.size == 0)
+      TRY(buffer_append_slice(out, SLICE("null")));
+    else
+      TRY(as_text ? json_append_string(out, items->value) : buffer_append_slice(out, items->value));
+    TRY(buffer_append(out, ",", 1));
+  }
+  out->bytes[out->size - 1] = items->is_map ? '}' : ']';
+  return OK;
+}
+
+static Status nest_cell(Task *task, Nest nest, bool as_text, Origin origin, Cell *cell) {
+  Items items = items_of(task, nest, *cell);
+  if (items.ended) {
+    *cell = cell->type == CELL_NESTED ? *cell : NULL_CELL;
+    return OK;
+  }
+  ArenaMark mark = arena_mark(task->scratch);
+  task->room->size = 0;
+  Status status = append_items(task->room, &items, as_text, task->scratch);
+  arena_rewind(task->scratch, mark);
+  if (status == ERR_DATA)
+    return task_fail_cell(task, origin, task->step->node->schema.fields[nest.column].name, *cell,
+                          "is no map: each item needs a key of its own and then '%s'",
+                          items.nester->key_separator.bytes);
+  TRY(status);
+  return cell_of_text(task->scratch, buffer_slice(task->room), CELL_NESTED, cell);
+}
+
+static Status transform(Task *task, Batch *batch) {
+  const Nester *nester = task->step->config;
+  for (uint32_t i = 0; i < nester->count; i++) {
+    unsigned seen = ((Nesting *)task->step->state)->seen[i];
+    Cell *cells = batch_copy_cells(batch, nester->nests[i].column);
+    if (!cells)
+      return ERR_MEMORY;
+    for (uint32_t row = 0; row < batch->count; row++)
+      TRY(nest_cell(task, nester->nests[i], seen > SAW_BOOLEAN, batch->origins[row], &cells[row]));
+    TRY(task_replace_column(task, batch, nester->nests[i].column, cells));
+  }
+  return OK;
+}
+
+const Operator nest_fields_operator = {
+    .name = "nest_fields",
+    .config_size = sizeof(Nester),
+    .state_size = sizeof(Nesting),
+    .plan = plan,
+    .prepare = prepare,
+    .transform = transform,
+};

@@ -1,0 +1,135 @@
+/* readJSON: each task reads one of the blocks that the survey found, and spreads its records' cells
+ * over columns. */
+#include "formats/json/reader.h"
+
+#include "engine/journal.h"
+
+typedef struct Rows {
+  Cell *cells; /* a column after another */
+  Origin *origins;
+  uint32_t count, capacity, width;
+} Rows;
+
+static Status plan(Node *node, Error *error) {
+  static const char *const choices[] = {"error", "reject", "null", "keep", NULL};
+  JsonReader *reader = node->config;
+  reader->flatten = option_flag(&node->options, "flatten");
+  reader->bad_records = (BadRecords)option_choice(&node->options, "onError", choices);
+  reader->blocks = buffer_make(&node->host->memory);
+  TRY(text_source_open(&reader->source, node, error));
+  TRY(json_survey(node, error));
+  if (option_flag(&node->options, "parked"))
+    input_rest(reader->source.input);
+  return OK;
+}
+
+static Status begin(Step *step, Error *error) {
+  (void)error;
+  step->tasks = BUFFER_COUNT(&((const JsonReader *)step->config)->blocks, JsonBlock);
+  return OK;
+}
+
+static inline void add_row(Rows *rows, Record record, Origin origin) {
+  Cell *row = rows->cells + rows->count;
+  size_t stride = rows->capacity;
+  if (record.count < rows->width)
+    for (size_t column = 0; column < rows->width; column++)
+      row[column * stride] = NULL_CELL;
+  for (size_t i = 0; i < record.count; i++)
+    row[record.columns[i] * stride] = record.cells[i];
+  rows->origins[rows->count++] = origin;
+}
+
+/* `number` is that of the first record to read. */
+static Status read_rows(Task *task, RecordCursor *cursor, uint64_t number, Rows *rows) {
+  const JsonReader *reader = cursor->reader;
+  const RecordParser *parser = &cursor->worker->parser;
+  for (uint32_t i = 0; i < rows->capacity && cursor->rest.size > 0; i++) {
+    Origin origin = reader->source.origin + (reader->counts_records ? number + i : cursor->line);
+    Slice rejected;
+    TRY(record_cursor_next(cursor, task, &rejected));
+    if (parser->names.count > rows->width)
+      return FAIL(task->error, ERR_IO, "%s has changed since it was opened; read it again",
+                  input_name(reader->source.input));
+    if (rejected.size > 0)
+      TRY(task_reject(task, origin, i, rejected, parser->problem));
+    else
+      add_row(rows, parser->record, origin);
+  }
+  return OK;
+}
+
+static Status fill_batch(Task *task, RecordCursor *cursor, uint64_t number, uint32_t count,
+                         Batch *batch) {
+  Rows rows = {.capacity = count, .width = task->step->node->schema.count};
+  rows.cells = ARENA_ARRAY(task->scratch, Cell, (size_t)count * rows.width);
+  rows.origins = ARENA_ARRAY(task->scratch, Origin, count);
+  if (!rows.cells || !rows.origins)
+    return ERR_MEMORY;
+  TRY(read_rows(task, cursor, number, &rows));
+  TRY(batch_reset(batch, rows.count, rows.width, rows.origins));
+  for (uint32_t column = 0; column < rows.width; column++)
+    TRY(batch_set_cells(batch, column, rows.cells + (size_t)column * count));
+  return OK;
+}
+
+static Status load_block(Task *task, const JsonBlock *block, JsonWorker *worker) {
+  Input *input = ((const JsonReader *)task->step->config)->source.input;
+  worker->text.size = 0;
+  return input_read_onto(input, block->place.offset, block->size, &worker->text, task->error);
+}
+
+static Status produce(Task *task, Batch *batch) {
+  const JsonReader *reader = task->step->config;
+  const JsonBlock *block = BUFFER_ITEMS(&reader->blocks, JsonBlock) + task->index;
+  JsonWorker *worker = json_worker(task->step->state, task, reader, &task->step->node->schema);
+  if (!worker)
+    return ERR_MEMORY;
+  TRY(load_block(task, block, worker));
+  RecordCursor cursor = record_cursor(reader, block, worker);
+  uint32_t most = MOST_CELLS / (task->step->node->schema.count + 1) + 1, done = 0;
+  for (; block->records - done > most; done += most) {
+    ArenaMark mark = arena_mark(task->scratch);
+    Batch piece = {.scratch = task->scratch};
+    TRY(fill_batch(task, &cursor, block->first_record + done, most, &piece));
+    TRY(task_emit(task, &piece));
+    arena_rewind(task->scratch, mark);
+  }
+  return fill_batch(task, &cursor, block->first_record + done, block->records - done, batch);
+}
+
+/* Thousands of files may be read in one run, so each lets go of its memory when it ends. */
+static void rest(Step *step) {
+  json_workers_free(step->state);
+  if (option_flag(&step->node->options, "parked"))
+    input_rest(((const JsonReader *)step->config)->source.input);
+}
+
+static Status end(Step *step, Error *error) {
+  (void)error;
+  rest(step);
+  return OK;
+}
+
+static void close_source(Node *node) {
+  input_close(((JsonReader *)node->config)->source.input);
+}
+
+static void forget(Node *node) {
+  JsonReader *reader = node->config;
+  text_source_free(&reader->source);
+  buffer_free(&reader->blocks);
+}
+
+const Operator read_json_operator = {
+    .name = "read_json",
+    .config_size = sizeof(JsonReader),
+    .state_size = sizeof(JsonWorkers),
+    .plan = plan,
+    .close_source = close_source,
+    .forget = forget,
+    .begin = begin,
+    .produce = produce,
+    .end = end,
+    .close = rest,
+};

@@ -1,0 +1,70 @@
+/* Reading JSON takes two passes, since the columns come from all the records. The survey, made when
+ * the node is planned, checks the text, finds the columns and notes where its blocks lie. Runs then
+ * read those blocks in any order. Both go through a block with a RecordCursor. */
+#ifndef LIMPA_FORMATS_JSON_READER_H
+#define LIMPA_FORMATS_JSON_READER_H
+
+#include "formats/json/blocks.h"
+#include "formats/json/record.h"
+#include "formats/text_file.h"
+
+typedef enum BadRecords { BAD_STOP, BAD_REJECT, BAD_NULL, BAD_KEEP } BadRecords;
+
+typedef struct JsonBlock {
+  JsonPlace place;
+  size_t size;
+  uint64_t first_record; /* from 1 */
+  uint32_t records;      /* bad ones too */
+  bool is_utf8;
+} JsonBlock;
+
+/* The config of the reader's node. */
+typedef struct JsonReader {
+  TextSource source;
+  bool flatten;
+  BadRecords bad_records;
+  JsonLayout layout;
+  bool counts_records; /* in origins, because they are all on one line */
+  Buffer blocks;
+} JsonReader;
+
+/* Fills in the reader's layout and blocks, and the node's schema. */
+Status json_survey(Node *node, Error *error);
+
+/* Fails because the records have more than MAX_COLUMNS keys. */
+Status json_too_many_keys(const JsonReader *reader, Error *error);
+
+/* What a thread keeps from one block to the next. */
+typedef struct JsonWorker {
+  RecordParser parser;
+  Buffer text;
+  uint32_t reported; /* by a survey: how many of the parser's names the node has */
+} JsonWorker;
+
+typedef struct JsonWorkers {
+  JsonWorker *each[MAX_THREADS];
+} JsonWorkers;
+
+/* The task's worker, which is made on first use with the `known` names. NULL when out of memory. */
+JsonWorker *json_worker(JsonWorkers *workers, const Task *task, const JsonReader *reader,
+                        const Schema *known);
+
+/* They can be used again. */
+void json_workers_free(JsonWorkers *workers);
+
+typedef struct RecordCursor {
+  const JsonReader *reader;
+  const JsonBlock *block;
+  JsonWorker *worker;
+  Slice rest;    /* begins with a record, unless it is empty */
+  uint64_t line; /* of `rest` */
+} RecordCursor;
+
+/* Starts on the block that the worker's text holds. */
+RecordCursor record_cursor(const JsonReader *reader, const JsonBlock *block, JsonWorker *worker);
+
+/* Reads the next record into the worker's parser, and deals with a bad one as onError says.
+ * `*rejected` is then its text, or else empty. */
+Status record_cursor_next(RecordCursor *cursor, Task *task, Slice *rejected);
+
+#endif
