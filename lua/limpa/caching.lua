@@ -1,4 +1,5 @@
 -- Running a dataset into memory, and asking what was rejected on the way to one.
+local core = require "limpa.core"
 local plan = require "limpa.plan"
 
 local caching = {}
@@ -19,20 +20,27 @@ end
 ---@param data limpa.Dataset
 ---@return limpa.Dataset[]
 function caching.roots(data)
-  local options = { step = "cache" }
+  plan.check(core.settle(data))
+  local options = { step = "cache", settled = true }
   return {
     plan.node("collect", options, { data }),
     plan.node("collect", options, { caching.rejects(data) }),
   }
 end
 
+---The details of a dataset whose rows Limpa holds.
+---@param step? string
+---@return limpa.Details
+function caching.details(step)
+  return { operator = "stored", options = { step = step }, inputs = {} }
+end
+
 ---The cached dataset, from a finished run of those roots.
 ---@param run limpa.CoreRun
 ---@return limpa.Dataset
 function caching.result(run)
-  local rejects = plan.check(run:collected(2, { operator = "stored", options = {}, inputs = {} }))
-  local details =
-    { operator = "stored", options = { step = "cache" }, inputs = {}, rejects = rejects }
+  local details = caching.details "cache"
+  details.rejects = plan.check(run:collected(2, caching.details()))
   return plan.check(run:collected(1, details))
 end
 

@@ -8,6 +8,7 @@ local core = require "limpa.core"
 ---@field inputs limpa.Dataset[]
 ---@field outputs? table<string, fun(): any> makers of the further outputs
 ---@field made? table<string, any> those that have been made
+---@field findings? string of a stored dataset: what decides its columns' types in Lua
 ---@field rejects? limpa.Dataset of a cached dataset: what was rejected on the way to it
 
 ---What one step of a run did.
@@ -117,17 +118,40 @@ function plan.step(run, milliseconds)
   return done
 end
 
+---Tells the command of a run that has succeeded.
 ---@param run limpa.CoreRun
 ---@param roots limpa.Dataset[]
----@param read fun(run: limpa.CoreRun): any
----@return any
-local function finish(run, roots, read)
-  repeat
-  until plan.step(run, PROGRESS_MILLISECONDS)
+function plan.announce(run, roots)
   if plan.hooks.onRun then
     plan.hooks.onRun(run, roots)
   end
-  return read(run)
+end
+
+---@param run limpa.CoreRun
+---@param read? fun(run: limpa.CoreRun): any
+---@param announced? limpa.Dataset[]
+---@return any
+local function finish(run, read, announced)
+  repeat
+  until plan.step(run, PROGRESS_MILLISECONDS)
+  if announced then
+    plan.announce(run, announced)
+  end
+  return read and read(run)
+end
+
+---@param roots limpa.Dataset[]
+---@param read? fun(run: limpa.CoreRun): any
+---@param announced? limpa.Dataset[]
+---@return any
+local function run_and_close(roots, read, announced)
+  local run = plan.check(core.start(roots))
+  local succeeded, result = pcall(finish, run, read, announced)
+  run:close()
+  if not succeeded then
+    error(result, 0)
+  end
+  return result
 end
 
 ---Runs nodes together to the end. Sinks' outputs appear once all have succeeded.
@@ -136,13 +160,16 @@ end
 ---@param read? fun(run: limpa.CoreRun): T takes what is wanted from the finished run
 ---@return T
 function plan.run(roots, read)
-  local run = plan.check(core.start(roots))
-  local succeeded, result = pcall(finish, run, roots, read or function() end)
-  run:close()
-  if not succeeded then
-    error(result, 0)
-  end
-  return result
+  return run_and_close(roots, read, roots)
+end
+
+---The same, for a run that is no step of the user's and belongs in no report.
+---@generic T
+---@param roots limpa.Dataset[]
+---@param read fun(run: limpa.CoreRun): T
+---@return T
+function plan.run_aside(roots, read)
+  return run_and_close(roots, read)
 end
 
 return plan

@@ -19,6 +19,24 @@
 ---@field resolve fun(data: limpa.Dataset, name: string, step: string?): string?, any, string?
 ---@field fields fun(data: limpa.Dataset): table[]?, string?, string?
 ---@field close_source fun(data: limpa.Dataset): boolean?, string?, string?
+---@field settle fun(data: limpa.Dataset, for_lua: boolean?): any, string?, string?
+---@field number_text fun(number: number): string
+---@field text_number fun(text: string): number|string
+---@field character fun(code: integer): string
+---@field precedes fun(a: string, b: string): boolean
+---@field list_length fun(list: table): integer?
+---@field row_names fun(rows: table[], count: integer, nested: table): table<string, true>
+---@field from_rows fun(rows: table[], count: integer, nested: table, names: string[], details: limpa.Details, places: table, is_selection: boolean): limpa.Dataset?, string?, string?
+---@field from_columns fun(lists: any[][], count: integer, nested: table, names: string[], details: limpa.Details): limpa.Dataset?, string?, string?
+---@field reader fun(names_and_helpers: table): userdata?
+---@field read_row fun(reader: userdata): table?
+---@field read_rows fun(reader: userdata): table[]
+---@field read_columns fun(reader: userdata): table<string, any[]>
+---@field read_keyed fun(reader: userdata, place: integer): table?, string?, string?
+---@field call_rows fun(call: lightuserdata, compute: function, wanted: table, nested: table)
+---@field is_current_row fun(call: lightuserdata?, row: table): boolean
+---@field row_value fun(call: lightuserdata, name: string, nested: table): string?, any
+---@field milliseconds fun(): number
 ---@field start fun(roots: limpa.Dataset[]): limpa.CoreRun?, string?, string?
 local core = {}
 

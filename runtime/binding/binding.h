@@ -19,6 +19,12 @@ Session *binding_session(lua_State *L);
 /* Pushes nil, the message and the kind of a failure, and returns 3. `label` may be NULL. */
 int push_failure(lua_State *L, Status status, const char *label, const Error *error);
 
+/* Raises that message, for where nothing can be returned. */
+int raise_failure(lua_State *L, Status status, const Error *error);
+
+/* Pushes a zeroed userdata of the given type, which `collect` finalizes. */
+void *push_object(lua_State *L, size_t size, const char *type, lua_CFunction collect);
+
 static inline Slice check_slice(lua_State *L, int index) {
   Slice text;
   text.bytes = luaL_checklstring(L, index, &text.size);
@@ -34,8 +40,7 @@ static inline bool is_null(lua_State *L, int index) {
   return lua_type(L, index) == LUA_TLIGHTUSERDATA && !lua_touserdata(L, index);
 }
 
-/* Pushes a dataset with the details table at `details`. It will release the node put in its slot.
- */
+/* Pushes a dataset with the details table at `details`. It releases the node put in its slot. */
 Node **push_dataset(lua_State *L, int details);
 Node *check_dataset(lua_State *L, int index);
 /* The nodes of a list of datasets, in an array that it leaves on the stack. */

@@ -152,6 +152,27 @@ static int get_fields(lua_State *L) {
   return 1;
 }
 
+static bool is_made_by(const Traits *traits, const char *operator_name) {
+  return traits->source && strcmp(traits->source->op->name, operator_name) == 0;
+}
+
+/* settle(data, for_lua) settles all columns but those that a function made, which a survey would
+ * have to call. Their cells are typed, so Lua has no need of their kind; nor of a stored one's. */
+static int settle(lua_State *L) {
+  Node *node = check_dataset(L, 1);
+  bool for_lua = lua_toboolean(L, 2);
+  Columns needed = {lua_newuserdata(L, node->schema.count * sizeof(uint32_t)), 0};
+  for (uint32_t column = 0; column < node->schema.count; column++) {
+    const Traits *traits = node->schema.fields[column].traits;
+    if (!is_made_by(traits, "callback") && !(for_lua && is_made_by(traits, "stored")))
+      needed.items[needed.count++] = column;
+  }
+  Error error;
+  binding_session(L);
+  Status status = node_settle(node, needed, &error);
+  return status == OK ? 1 : push_failure(L, status, NULL, &error);
+}
+
 static int close_source(lua_State *L) {
   Node *node = check_dataset(L, 1);
   Error error;
@@ -166,11 +187,7 @@ static int close_source(lua_State *L) {
   return 1;
 }
 
-const luaL_Reg dataset_functions[] = {{"node", make_node},
-                                      {"is_dataset", is_dataset},
-                                      {"details", get_details},
-                                      {"names", get_names},
-                                      {"resolve", resolve_name},
-                                      {"fields", get_fields},
-                                      {"close_source", close_source},
-                                      {NULL, NULL}};
+const luaL_Reg dataset_functions[] = {
+    {"node", make_node},  {"is_dataset", is_dataset},     {"details", get_details},
+    {"names", get_names}, {"resolve", resolve_name},      {"fields", get_fields},
+    {"settle", settle},   {"close_source", close_source}, {NULL, NULL}};

@@ -66,6 +66,15 @@ static int where(lua_State *L) {
   return 1;
 }
 
+int raise_failure(lua_State *L, Status status, const Error *error) {
+  where(L);
+  push_failure(L, status, NULL, error);
+  lua_pop(L, 1);
+  lua_remove(L, -2);
+  lua_concat(L, 2);
+  return lua_error(L);
+}
+
 static int excerpt(lua_State *L) {
   lua_pushstring(L, text_excerpt(check_slice(L, 1)).text);
   return 1;

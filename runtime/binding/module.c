@@ -13,6 +13,16 @@ Session *binding_session(lua_State *L) {
   return session;
 }
 
+void *push_object(lua_State *L, size_t size, const char *type, lua_CFunction collect) {
+  void *object = memset(lua_newuserdata(L, size), 0, size);
+  if (luaL_newmetatable(L, type)) {
+    lua_pushcfunction(L, collect);
+    lua_setfield(L, -2, "__gc");
+  }
+  lua_setmetatable(L, -2);
+  return object;
+}
+
 static int close_session(lua_State *L) {
   session_free(lua_touserdata(L, 1));
   return 0;

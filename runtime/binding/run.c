@@ -1,4 +1,5 @@
 /* A run in Lua. Its user value is the list of its roots, which keeps their callbacks alive. */
+#include "base/system.h"
 #include "binding/binding.h"
 #include "operators/stored.h"
 
@@ -152,4 +153,11 @@ void open_runs(lua_State *L) {
   lua_pop(L, 1);
 }
 
-const luaL_Reg run_functions[] = {{"start", start_run}, {NULL, NULL}};
+/* milliseconds() on the clock that steps go by. */
+static int get_milliseconds(lua_State *L) {
+  lua_pushnumber(L, system_seconds() * 1000);
+  return 1;
+}
+
+const luaL_Reg run_functions[] = {
+    {"start", start_run}, {"milliseconds", get_milliseconds}, {NULL, NULL}};

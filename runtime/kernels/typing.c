@@ -131,6 +131,10 @@ static inline TypedValue read_cell(const Typing *typing, Cell cell, unsigned fou
   return found & FOUND_MISFIT ? string_value : read_by_kind(typing, cell_text(cell));
 }
 
+Typing typing_at_a_glance(const Spelling *spelling, Precision precision) {
+  return (Typing){spelling, precision, spelling->has_leading_zeros ? FOUND_MISFIT : 0};
+}
+
 TypedValue typing_value(const Typing *typing, Cell cell) {
   return read_cell(typing, cell, found_so_far(typing));
 }

@@ -55,7 +55,11 @@ bool typing_column_type(const Typing *typing, ValueType *type);
 /* Whether any moment has a time of day. */
 bool typing_has_times(const Typing *typing);
 
-/* A string's text is the cell's. Before any observing, this judges each cell by itself. */
+/* For a reader that cannot wait for the whole column: it goes by the values that were surveyed, and
+ * a misfit after those is text by itself. */
+Typing typing_at_a_glance(const Spelling *spelling, Precision precision);
+
+/* A string's text is the cell's. */
 TypedValue typing_value(const Typing *typing, Cell cell);
 
 enum { TYPED_EXTRA_SIZE = 64 };

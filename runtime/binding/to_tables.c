@@ -1,0 +1,262 @@
+/* Copies a stored dataset into Lua tables. A reader is a userdata that owns the one page that is
+ * unpacked, so making tables may raise.
+ *
+ * Cells that came typed need no look at the rest of their column. At the first that did not, the
+ * reader calls its `observe` function, which gives the result of the sink `observe_types`. */
+#include "binding/value.h"
+#include "engine/typed_sink.h"
+#include "operators/stored.h"
+
+static const char READER[] = "limpa.reader";
+
+typedef struct ReadColumn {
+  Typing typing;
+  const Cell *cells;
+} ReadColumn;
+
+typedef struct Reader {
+  Node *node;
+  uint64_t rows;
+  size_t pages, next_page;
+  uint32_t width, row; /* the current one in the batch */
+  bool is_observed, is_freed;
+  Arena scratch;
+  Batch batch;
+  ReadColumn columns[];
+} Reader;
+
+/* A reader's functions keep these on the stack. Its user value lists the columns' names, and has
+ * the fields `data`, `nested` and `observe`. */
+enum { SELF = 1, ARGUMENT, NAMES, NESTED, RESULT };
+
+static int collect_reader(lua_State *L) {
+  Reader *reader = lua_touserdata(L, SELF);
+  arena_free(&reader->scratch);
+  reader->is_freed = true;
+  return 0;
+}
+
+/* reader(user value), or nothing unless its `data` is stored and has rows. */
+static int make_reader(lua_State *L) {
+  lua_getfield(L, 1, "data");
+  Node *node = check_dataset(L, -1);
+  const Store *store = stored_rows(node);
+  if (!store || store->rows == 0)
+    return 0;
+  size_t size = sizeof(Reader) + store->width * sizeof(ReadColumn);
+  Reader *reader = push_object(L, size, READER, collect_reader);
+  *reader = (Reader){node, store->rows, store_pages(store), .width = store->width};
+  reader->scratch = arena_make(&node->host->memory);
+  for (uint32_t column = 0; column < reader->width; column++)
+    reader->columns[column].typing =
+        (Typing){.spelling = node_spelling(node, column), .precision = LUA_PRECISION};
+  lua_pushvalue(L, 1);
+  lua_setuservalue(L, -2);
+  return 1;
+}
+
+static Reader *open_reader(lua_State *L) {
+  Reader *reader = luaL_checkudata(L, SELF, READER);
+  luaL_argcheck(L, !reader->is_freed, SELF, "these rows have been collected");
+  lua_settop(L, ARGUMENT);
+  lua_getuservalue(L, SELF);
+  lua_getfield(L, NAMES, "nested");
+  return reader;
+}
+
+static void observe(lua_State *L, Reader *reader) {
+  lua_getfield(L, NAMES, "observe");
+  lua_getfield(L, NAMES, "data");
+  lua_call(L, 1, 1);
+  Slice findings = check_slice(L, -1);
+  for (size_t column = 0; column < findings.size / sizeof(unsigned); column++) {
+    unsigned found;
+    memcpy(&found, findings.bytes + column * sizeof found, sizeof found);
+    reader->columns[column].typing.found = found;
+  }
+  reader->is_observed = true;
+  lua_pop(L, 1);
+}
+
+static bool has_untyped_cells(const Batch *batch) {
+  const Records *records = batch->width > 0 ? batch->columns[0].records : NULL;
+  return !records || !records->types ||
+         memchr(records->types, CELL_UNTYPED, (size_t)records->count * records->width);
+}
+
+static Status unpack_page(Reader *reader, Batch *batch, Error *error) {
+  const Store *store = stored_rows(reader->node);
+  if (store->rows == 0)
+    return FAIL(error, ERR_USAGE, "this dataset has been closed");
+  TRY(store_read(store, reader->next_page, batch, error));
+  for (uint32_t column = 0; column < reader->width; column++)
+    if (!(reader->columns[column].cells = batch_cells(batch, column)))
+      return ERR_MEMORY;
+  return OK;
+}
+
+static bool next_page(lua_State *L, Reader *reader) {
+  Batch batch = reader->batch = (Batch){.scratch = &reader->scratch};
+  reader->row = 0;
+  if (reader->next_page == reader->pages) {
+    arena_free(&reader->scratch);
+    return false;
+  }
+  arena_rewind(&reader->scratch, (ArenaMark){0});
+  Error error;
+  Status status = unpack_page(reader, &batch, &error);
+  if (status != OK)
+    raise_failure(L, status, &error);
+  if (!reader->is_observed && has_untyped_cells(&batch))
+    observe(L, reader);
+  reader->batch = batch;
+  reader->next_page++;
+  return true;
+}
+
+static inline bool next_row(lua_State *L, Reader *reader) {
+  return ++reader->row < reader->batch.count || next_page(L, reader);
+}
+
+static inline bool push_value(lua_State *L, const Reader *reader, uint32_t column) {
+  const ReadColumn *read = &reader->columns[column];
+  return push_cell(L, NESTED, &read->typing, read->cells[reader->row]);
+}
+
+static void push_row(lua_State *L, const Reader *reader) {
+  lua_createtable(L, 0, (int)reader->width);
+  for (uint32_t column = 0; column < reader->width; column++) {
+    lua_rawgeti(L, NAMES, (int)column + 1);
+    if (push_value(L, reader, column))
+      lua_rawset(L, -3);
+    else
+      lua_pop(L, 1);
+  }
+}
+
+static void push_list_for(lua_State *L, const Reader *reader) {
+  lua_createtable(L, (int)min_size(reader->rows, INT32_MAX), 0);
+}
+
+/* read_row(reader): the next one, or nothing. */
+static int read_row(lua_State *L) {
+  Reader *reader = open_reader(L);
+  if (!next_row(L, reader))
+    return 0;
+  push_row(L, reader);
+  return 1;
+}
+
+/* read_rows(reader) */
+static int read_rows(lua_State *L) {
+  Reader *reader = open_reader(L);
+  push_list_for(L, reader);
+  for (int place = 1; next_row(L, reader); place++) {
+    push_row(L, reader);
+    lua_rawseti(L, RESULT, place);
+  }
+  return 1;
+}
+
+/* read_columns(reader): a list for each name. */
+static int read_columns(lua_State *L) {
+  Reader *reader = open_reader(L);
+  lua_createtable(L, 0, (int)reader->width);
+  for (uint32_t column = 0; column < reader->width; column++) {
+    lua_rawgeti(L, NAMES, (int)column + 1);
+    push_list_for(L, reader);
+    lua_rawset(L, RESULT);
+  }
+  for (int done = 0; next_page(L, reader); done += (int)reader->batch.count) {
+    for (uint32_t column = 0; column < reader->width; column++) {
+      lua_rawgeti(L, NAMES, (int)column + 1);
+      lua_rawget(L, RESULT);
+      for (reader->row = 0; reader->row < reader->batch.count; reader->row++) {
+        if (!push_value(L, reader, column))
+          lua_pushlightuserdata(L, NULL);
+        lua_rawseti(L, -2, done + (int)reader->row + 1);
+      }
+      lua_pop(L, 1);
+    }
+  }
+  return 1;
+}
+
+/* Nested values are new tables each time, so their text stands for them. */
+static bool push_key(lua_State *L, const Reader *reader, uint32_t column) {
+  Cell cell = reader->columns[column].cells[reader->row];
+  if (cell.type != CELL_NESTED)
+    return push_value(L, reader, column);
+  push_slice(L, cell_text(cell));
+  return true;
+}
+
+/* Goes back to the first row that has the key on top of the stack. */
+static void seek_key(lua_State *L, Reader *reader, uint32_t column) {
+  reader->next_page = reader->batch.count = 0;
+  for (bool found = false; !found && next_row(L, reader); lua_pop(L, 1))
+    found = push_key(L, reader, column) && lua_rawequal(L, -1, -2);
+}
+
+static void describe_row(const Reader *reader, Error *error) {
+  sources_describe(&reader->node->session->sources, reader->batch.origins[reader->row], error);
+}
+
+static int refuse_key(lua_State *L, Reader *reader, uint32_t column, bool is_missing) {
+  Error error = {{0}};
+  describe_row(reader, &error);
+  error_append(&error, ", column \"%s\": ", reader->node->schema.fields[column].name);
+  if (is_missing) {
+    error_append(&error, "the key is missing; fill it or filter the row out first");
+  } else {
+    Slice key = cell_text(reader->columns[column].cells[reader->row]);
+    error_append(&error, "\"%s\" is already the key of ", text_excerpt(key).text);
+    seek_key(L, reader, column);
+    describe_row(reader, &error);
+    error_append(&error, "; use removeDuplicates first, or another key");
+  }
+  return push_failure(L, ERR_DATA, NULL, &error);
+}
+
+/* read_keyed(reader, the key's place) */
+static int read_keyed(lua_State *L) {
+  Reader *reader = open_reader(L);
+  uint32_t column = (uint32_t)luaL_checkinteger(L, ARGUMENT) - 1;
+  luaL_argcheck(L, column < reader->width, ARGUMENT, "no such column");
+  lua_newtable(L);
+  while (next_row(L, reader)) {
+    if (!push_key(L, reader, column))
+      return refuse_key(L, reader, column, true);
+    lua_pushvalue(L, -1);
+    lua_rawget(L, RESULT);
+    bool is_taken = !lua_isnil(L, -1);
+    lua_pop(L, 1);
+    if (is_taken)
+      return refuse_key(L, reader, column, false);
+    push_row(L, reader);
+    lua_rawset(L, RESULT);
+  }
+  return 1;
+}
+
+const luaL_Reg to_tables_functions[] = {{"reader", make_reader},    {"read_row", read_row},
+                                        {"read_rows", read_rows},   {"read_columns", read_columns},
+                                        {"read_keyed", read_keyed}, {NULL, NULL}};
+
+static Status prepare(Step *step, Error *error) {
+  (void)error;
+  if (step->phase == 0)
+    return typed_sink_observe(step, LUA_PRECISION);
+  const Typing *typings = *(Typing **)step->state;
+  for (uint32_t column = 0; column < step->node->schema.count; column++) {
+    unsigned found = typings[column].found;
+    TRY(buffer_append(&step->result, &found, sizeof found));
+  }
+  return OK;
+}
+
+const Operator observe_types_operator = {.name = "observe_types",
+                                         .state_size = sizeof(Typing *),
+                                         .reads_once = true,
+                                         .plan = typed_sink_plan,
+                                         .prepare = prepare};

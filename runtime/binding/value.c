@@ -1,0 +1,115 @@
+#include "binding/value.h"
+
+#include "table/cell_value.h"
+
+Status cell_of_utf8(Slice text, CellType type, Arena *arena, Cell *cell, Error *error) {
+  if (text.size > MAX_CELL_SIZE)
+    return FAIL(error, ERR_DATA, "a cell cannot be longer than %d MiB", MAX_CELL_SIZE >> 20);
+  if (utf8_valid_prefix(text) < text.size)
+    return FAIL(error, ERR_DATA, "the text is not UTF-8 at byte %zu; convert or encode it first",
+                utf8_valid_prefix(text) + 1);
+  return cell_of_text(arena, text, type, cell);
+}
+
+Status cell_of_double(double real, Arena *arena, Cell *cell, Error *error) {
+  if (isinf(real))
+    return FAIL(error, ERR_DATA, "an infinity cannot be a cell; make it missing or a string");
+  return cell_of_number(arena, number_from_double(real), cell);
+}
+
+static Status cell_of_table(lua_State *L, int nested, Arena *arena, Cell *cell, Error *error) {
+  lua_getfield(L, nested, "encode");
+  lua_pushvalue(L, -2);
+  lua_call(L, 1, 2);
+  Status status = lua_isnil(L, -2)
+                      ? FAIL(error, ERR_DATA, "%s", lua_tostring(L, -1))
+                      : cell_of_utf8(check_slice(L, -2), CELL_NESTED, arena, cell, error);
+  lua_pop(L, 2);
+  return status;
+}
+
+Status cell_of_value(lua_State *L, int nested, Arena *arena, Cell *cell, Error *error) {
+  int type = lua_type(L, -1);
+  if (type == LUA_TNUMBER)
+    return lua_isinteger(L, -1) ? cell_of_integer(arena, lua_tointeger(L, -1), cell)
+                                : cell_of_double(lua_tonumber(L, -1), arena, cell, error);
+  if (type == LUA_TSTRING)
+    return cell_of_utf8(check_slice(L, -1), CELL_STRING, arena, cell, error);
+  if (type == LUA_TTABLE)
+    return cell_of_table(L, nested, arena, cell, error);
+  if (type == LUA_TBOOLEAN)
+    *cell = cell_of_boolean(lua_toboolean(L, -1));
+  else if (type == LUA_TNIL || is_null(L, -1))
+    *cell = NULL_CELL;
+  else
+    return FAIL(error, ERR_DATA,
+                "a %s cannot be a cell; give a string, a number, a boolean or a table",
+                lua_typename(L, type));
+  return OK;
+}
+
+static void push_rare_value(lua_State *L, int nested, const TypedValue *value, Cell cell) {
+  char room[TYPED_EXTRA_SIZE];
+  if (value->type == VALUE_BOOLEAN) {
+    lua_pushboolean(L, value->truth);
+  } else if (value->type == VALUE_MOMENT) {
+    push_slice(L, typing_moment_text(cell, value->moment, room));
+  } else {
+    lua_getfield(L, nested, "decode");
+    push_slice(L, cell_text(cell));
+    lua_call(L, 1, 1);
+  }
+}
+
+bool push_cell(lua_State *L, int nested, const Typing *typing, Cell cell) {
+  TypedValue value = typing_value(typing, cell);
+  if (value.type == VALUE_STRING)
+    push_slice(L, cell_text(cell));
+  else if (value.type == VALUE_INTEGER)
+    lua_pushinteger(L, value.number.digits);
+  else if (value.type == VALUE_NUMBER)
+    lua_pushnumber(L, number_to_double(value.number));
+  else if (value.type != VALUE_NULL)
+    push_rare_value(L, nested, &value, cell);
+  return value.type != VALUE_NULL;
+}
+
+/* number_text(finite number): as JSON spells it, in any locale. */
+static int number_text(lua_State *L) {
+  char room[NUMBER_TEXT_SIZE];
+  size_t size = lua_isinteger(L, 1) ? integer_print(lua_tointeger(L, 1), room)
+                                    : double_print(luaL_checknumber(L, 1), room);
+  lua_pushlstring(L, room, size);
+  return 1;
+}
+
+/* text_number(text): the number, or the text itself if Lua would lose digits of it. */
+static int text_number(lua_State *L) {
+  char padded[2 * PADDING] = {0};
+  Slice text = check_slice(L, 1);
+  if (text.size > PADDING)
+    return 1;
+  memcpy(padded, text.bytes, text.size);
+  Spelling spelling = spelling_of_kind(KIND_NUMBER);
+  Typing typing = {.spelling = &spelling, .precision = LUA_PRECISION};
+  return push_cell(L, 0, &typing, (Cell){padded, (uint32_t)text.size, CELL_NUMBER});
+}
+
+/* character(code point): its UTF-8. */
+static int character(lua_State *L) {
+  char room[4];
+  lua_pushlstring(L, room, utf8_put((int32_t)luaL_checkinteger(L, 1), room));
+  return 1;
+}
+
+/* precedes(a, b): by code point, where Lua's `<` follows the locale. */
+static int precedes(lua_State *L) {
+  lua_pushboolean(L, slice_compare(check_slice(L, 1), check_slice(L, 2)) < 0);
+  return 1;
+}
+
+const luaL_Reg value_functions[] = {{"number_text", number_text},
+                                    {"text_number", text_number},
+                                    {"character", character},
+                                    {"precedes", precedes},
+                                    {NULL, NULL}};
