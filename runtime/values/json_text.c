@@ -10,7 +10,7 @@ static Status append_escape(Buffer *out, char byte) {
 }
 
 static size_t plain_size(Slice text) {
-  for (size_t size = 0; size < text.size; size += 32) {
+  for (size_t size = 0; size < text.size; size += 16) {
     uint32_t special = json_special_bits(text.bytes + size);
     if (special)
       return min_size(text.size, size + (size_t)__builtin_ctz(special));

@@ -45,10 +45,10 @@ static void set_record(RecordParser *parser, const Shape *shape) {
 /* --- Records of a known shape. Each scan gives the end of what it read, or NULL. --- */
 
 static inline const char *next_special(const char *at) {
-  uint32_t special = 0;
+  unsigned special = 0;
   while (!(special = json_special_bits(at)))
-    at += 32;
-  return at + __builtin_ctz(special);
+    at += 16;
+  return at + (unsigned)__builtin_ctz(special);
 }
 
 static const char *scan_escaped(RecordParser *parser, const char *start, Arena *scratch,

@@ -95,7 +95,8 @@ enum { SHORT_SIZE = 32 };
 static inline char *copy_short(char *to, Cell cell, const Spelling *spelling) {
   if (cell.size >= SHORT_SIZE || spelling->markers)
     return NULL;
-  if (cell.type == CELL_STRING && !(json_special_bits(cell.bytes) & ((1U << cell.size) - 1))) {
+  unsigned special = json_special_bits(cell.bytes) | json_special_bits(cell.bytes + 16) << 16;
+  if (cell.type == CELL_STRING && !(special & ((1U << cell.size) - 1))) {
     *to = '"';
     memcpy(to + 1, cell.bytes, SHORT_SIZE);
     to[cell.size + 1] = '"';
