@@ -149,7 +149,7 @@ static bool take_time(DateReader *reader) {
 bool read_any_time(DateReader *reader) {
   if (reader->at == reader->end)
     return true;
-  if (!take_byte(reader, 'T')) {
+  if (!take_byte(reader, 'T') && !take_byte(reader, 't')) {
     take_byte(reader, ',');
     if (!take_spaces(reader))
       return false;

@@ -112,7 +112,7 @@ static inline bool number_parse_short(Slice cell, DecimalMark mark, Number *numb
   if (others) {
     uint64_t place = others >> 7, before = place - 1;
     word ^= place * ((mark == MARK_COMMA ? ',' : '.') ^ '0');
-    if ((others & before << 8) != others || (word & place * 0xFF) || size == 1)
+    if ((others & before << 8) != others || (word & place * 0xFF) || others >> 63)
       return false;
     word = (word & ~before) | (word & before) << 8;
     scale = __builtin_clzll(others) >> 3;
