@@ -13,7 +13,8 @@ JsonWorker *json_worker(JsonWorkers *workers, const Task *task, const JsonReader
   if (!worker)
     return NULL;
   worker->text = buffer_make(memory);
-  return record_parser_init(&worker->parser, memory, known, reader->flatten) == OK ? worker : NULL;
+  ShapeScanner scanner = {.flatten = reader->flatten, .multiline = reader->layout != LAYOUT_LINES};
+  return record_parser_init(&worker->parser, memory, known, scanner) == OK ? worker : NULL;
 }
 
 void json_workers_free(JsonWorkers *workers) {
@@ -97,7 +98,7 @@ static Status take_bad_record(RecordCursor *cursor, Task *task, Slice text, Slic
   if (choice == BAD_STOP)
     return refuse(cursor, text, task->error);
   TRY(make_valid(&text, task->scratch));
-  parser->record.count = 0;
+  parser->members.size = 0;
   if (choice == BAD_REJECT)
     *rejected = text;
   return choice == BAD_KEEP ? record_of_cell(parser, "unreadable", cell_make(text, CELL_STRING))

@@ -36,7 +36,7 @@ static inline void add_row(Rows *rows, Record record, Origin origin) {
     for (size_t column = 0; column < rows->width; column++)
       row[column * stride] = NULL_CELL;
   for (size_t i = 0; i < record.count; i++)
-    row[record.columns[i] * stride] = record.cells[i];
+    row[record.members[i].column * stride] = record.members[i].cell;
   rows->origins[rows->count++] = origin;
 }
 
@@ -54,7 +54,7 @@ static Status read_rows(Task *task, RecordCursor *cursor, uint64_t number, Rows 
     if (rejected.size > 0)
       TRY(task_reject(task, origin, i, rejected, parser->problem));
     else
-      add_row(rows, parser->record, origin);
+      add_row(rows, last_record(parser), origin);
   }
   return OK;
 }

@@ -2,126 +2,40 @@
 
 #include <stdio.h>
 
-#include "values/json_text.h"
-
-typedef struct Gap {
-  Bytes16 head;    /* its first bytes */
-  uint32_t unused; /* a bit for each byte of `head` past its end, and for 16 more */
-  uint32_t size;
-  size_t offset; /* in the shape's text */
-} Gap;
-
-Status record_parser_init(RecordParser *parser, Memory *memory, const Schema *known, bool flatten) {
+Status record_parser_init(RecordParser *parser, Memory *memory, const Schema *known,
+                          ShapeScanner scanner) {
   Buffer empty = buffer_make(memory);
+  scanner.json = json_parser_new(memory);
   *parser = (RecordParser){.names = schema_borrow(known),
-                           .flatten = flatten,
-                           .json = json_parser_new(memory),
+                           .members = empty,
+                           .scanner = scanner,
                            .arena = arena_make(memory),
-                           .cells = empty,
                            .last_uses = empty};
   for (size_t i = 0; i < KEPT_SHAPES; i++)
-    parser->shapes[i] = (Shape){empty, empty, empty};
-  return parser->json ? OK : ERR_MEMORY;
+    parser->shapes[i] = (Shape){empty, empty, false};
+  return scanner.json ? buffer_reserve(&parser->members, 0) : ERR_MEMORY;
 }
 
 void record_parser_free(RecordParser *parser) {
-  json_parser_free(parser->json);
+  json_parser_free(parser->scanner.json);
   arena_free(&parser->arena);
-  buffer_free(&parser->cells);
+  buffer_free(&parser->members);
   buffer_free(&parser->last_uses);
-  for (Shape *shape = parser->shapes; shape < parser->shapes + KEPT_SHAPES; shape++) {
-    buffer_free(&shape->columns);
-    buffer_free(&shape->gaps);
-    buffer_free(&shape->text);
-  }
-}
-
-static void set_record(RecordParser *parser, const Shape *shape) {
-  parser->record =
-      (Record){BUFFER_ITEMS(&parser->cells, Cell), BUFFER_ITEMS(&shape->columns, uint32_t),
-               BUFFER_COUNT(&shape->columns, uint32_t)};
-}
-
-/* --- Records of a known shape. Each scan gives the end of what it read, or NULL. --- */
-
-static inline const char *next_special(const char *at) {
-  unsigned special = 0;
-  while (!(special = json_special_bits(at)))
-    at += 16;
-  return at + (unsigned)__builtin_ctz(special);
-}
-
-static const char *scan_escaped(RecordParser *parser, const char *start, Arena *scratch,
-                                Cell *cell) {
-  const char *end = next_special(start);
-  while (*end == '\\' && end[1] != '\0')
-    end = next_special(end + 2);
-  Slice text = {start, (size_t)(end - start)};
-  if (*end != '"' || json_unescape(parser->json, text, scratch, &text) != OK)
-    return NULL;
-  *cell = cell_make(text, CELL_STRING);
-  return end + 1;
-}
-
-static inline const char *scan_word(const char *at, const char *word, uint32_t size, Cell *cell) {
-  *cell = *word == 'n' ? NULL_CELL : (Cell){at, size, CELL_BOOLEAN};
-  return memcmp(at, word, size) == 0 ? at + size : NULL;
-}
-
-static inline const char *scan_value(RecordParser *parser, const char *at, Arena *scratch,
-                                     Cell *cell) {
-  if (*at == '"') {
-    const char *end = next_special(at + 1);
-    *cell = (Cell){at + 1, (uint32_t)(end - at - 1), CELL_STRING};
-    return *end == '"' ? end + 1 : scan_escaped(parser, at + 1, scratch, cell);
-  }
-  if (*at == 'n')
-    return scan_word(at, "null", 4, cell);
-  if (*at >= 'f')
-    return *at == 't' ? scan_word(at, "true", 4, cell) : scan_word(at, "false", 5, cell);
-  const char *end = json_number_end(at);
-  if (end)
-    *cell = (Cell){at, (uint32_t)(end - at), CELL_NUMBER};
-  return end;
-}
-
-static inline bool has_gap(const char *at, const char *end, const Shape *shape, const Gap *gap) {
-  if ((truth_bits(load16(at) == gap->head) | gap->unused) != UINT32_MAX)
-    return false;
-  return gap->size <= sizeof gap->head ||
-         (gap->size <= (size_t)(end - at) &&
-          memcmp(at, shape->text.bytes + gap->offset, gap->size) == 0);
-}
-
-static size_t match_shape(RecordParser *parser, const Shape *shape, Slice text, Arena *scratch) {
-  size_t gap_count = BUFFER_COUNT(&shape->gaps, Gap);
-  if (gap_count == 0)
-    return 0;
-  const Gap *gap = BUFFER_ITEMS(&shape->gaps, Gap), *last = gap + gap_count - 1;
-  const char *at = text.bytes, *end = at + text.size;
-  for (Cell *cell = BUFFER_ITEMS(&parser->cells, Cell); at && has_gap(at, end, shape, gap); gap++) {
-    at += gap->size;
-    if (gap == last)
-      return (size_t)(at - text.bytes);
-    at = scan_value(parser, at, scratch, cell++);
-  }
-  return 0;
+  for (size_t i = 0; i < KEPT_SHAPES; i++)
+    shape_free(&parser->shapes[i]);
 }
 
 size_t record_match(RecordParser *parser, Slice text, Arena *scratch) {
+  parser->scanner.scratch = scratch;
   for (size_t tries = 0; tries < KEPT_SHAPES; tries++) {
-    const Shape *shape = &parser->shapes[parser->current];
-    size_t size = match_shape(parser, shape, text, scratch);
-    if (size > 0) {
-      set_record(parser, shape);
+    size_t size =
+        shape_match(&parser->shapes[parser->current], &parser->scanner, text, &parser->members);
+    if (size > 0)
       return size;
-    }
     parser->current = (parser->current + 1) % KEPT_SHAPES;
   }
   return 0;
 }
-
-/* --- Any record --- */
 
 Status json_cell(const JsonValue *value, Arena *scratch, Cell *cell) {
   static const CellType types[] = {
@@ -152,12 +66,9 @@ static Status find_column(RecordParser *parser, Slice name, uint32_t *column) {
   return field.name ? schema_add(&parser->names, &parser->arena, field) : ERR_MEMORY;
 }
 
-/* The record is made in the oldest shape's place, which is kept only if it can be matched. */
-static Shape *begin_record(RecordParser *parser) {
-  Shape *shape = &parser->shapes[parser->oldest];
+static void begin_record(RecordParser *parser) {
   parser->records++;
-  parser->cells.size = shape->columns.size = shape->gaps.size = shape->text.size = 0;
-  return shape;
+  parser->members.size = 0;
 }
 
 static Status add_cell(RecordParser *parser, Slice name, Cell cell) {
@@ -168,8 +79,23 @@ static Status add_cell(RecordParser *parser, Slice name, Cell cell) {
   if (*last_use == parser->records)
     return refuse_key(parser, name, "appears twice in one record");
   *last_use = parser->records;
-  TRY(buffer_append(&parser->shapes[parser->oldest].columns, &column, sizeof column));
-  return buffer_append(&parser->cells, &cell, sizeof cell);
+  return buffer_append(&parser->members, &(Member){cell, column}, sizeof(Member));
+}
+
+/* Adds the text from the last value up to `end` to the shape that is being learned. */
+static Status add_gap(RecordParser *parser, const char *end, uint32_t column) {
+  Slice gap = {parser->learned, (size_t)(end - parser->learned)};
+  return shape_add_gap(&parser->shapes[parser->newest], gap, column);
+}
+
+static Status add_value(RecordParser *parser, Slice name, const JsonValue *value, Arena *scratch) {
+  Cell cell;
+  TRY(json_cell(value, scratch, &cell));
+  TRY(add_cell(parser, name, cell));
+  Record record = last_record(parser);
+  TRY(add_gap(parser, value->source.bytes, record.members[record.count - 1].column));
+  parser->learned = value->source.bytes + value->source.size;
+  return OK;
 }
 
 Status json_join_names(Slice parent, Slice *name, Arena *scratch) {
@@ -189,50 +115,25 @@ static Status add_members(RecordParser *parser, const JsonValue *object, const S
                           Arena *scratch) {
   for (const JsonValue *member = object->first; member; member = member->next) {
     Slice name = member->key;
-    Cell cell;
+    bool opens = member->type == JSON_OBJECT && member->first;
     if (parent)
       TRY(json_join_names(*parent, &name, scratch));
-    if (member->type == JSON_OBJECT && member->first) {
-      TRY(add_members(parser, member, &name, scratch));
-    } else {
-      TRY(json_cell(member, scratch, &cell));
-      TRY(add_cell(parser, name, cell));
-    }
+    parser->shapes[parser->newest].is_flattened |= opens;
+    TRY(opens ? add_members(parser, member, &name, scratch)
+              : add_value(parser, name, member, scratch));
   }
   return OK;
-}
-
-static Status add_gap(Shape *shape, const char *start, const char *end) {
-  size_t size = (size_t)(end - start);
-  Gap gap = {load16(start), UINT32_MAX << min_size(size, sizeof gap.head), (uint32_t)size,
-             shape->text.size};
-  TRY(buffer_append(&shape->text, start, size));
-  return buffer_append(&shape->gaps, &gap, sizeof gap);
-}
-
-static Status learn_shape(RecordParser *parser, Shape *shape, const JsonValue *record) {
-  for (const JsonValue *member = record->first; member; member = member->next)
-    if (member->type >= JSON_ARRAY)
-      return OK;
-  const char *at = record->source.bytes;
-  for (const JsonValue *member = record->first; member; member = member->next) {
-    TRY(add_gap(shape, at, member->source.bytes));
-    at = member->source.bytes + member->source.size;
-  }
-  parser->current = parser->oldest;
-  parser->oldest = (parser->oldest + 1) % KEPT_SHAPES;
-  return add_gap(shape, at, record->source.bytes + record->source.size);
 }
 
 static Status parse_object(RecordParser *parser, Slice text, Arena *scratch, JsonValue **record) {
   const char *problem = "a record must be an object, such as {\"id\": 1}";
   parser->problem_offset = 0;
   if (*text.bytes == '{') {
-    Status status =
-        json_parse(parser->json, text, parser->flatten ? MAX_JSON_DEPTH : 1, scratch, record);
+    Status status = json_parse(parser->scanner.json, text,
+                               parser->scanner.flatten ? MAX_JSON_DEPTH : 1, scratch, record);
     if (status != ERR_DATA)
       return status;
-    problem = json_problem(parser->json, &parser->problem_offset);
+    problem = json_problem(parser->scanner.json, &parser->problem_offset);
   }
   (void)snprintf(parser->problem, PROBLEM_SIZE, "%s", problem);
   return ERR_DATA;
@@ -241,15 +142,20 @@ static Status parse_object(RecordParser *parser, Slice text, Arena *scratch, Jso
 Status record_parse(RecordParser *parser, Slice text, Arena *scratch) {
   JsonValue *record = NULL;
   TRY(parse_object(parser, text, scratch, &record));
-  Shape *shape = begin_record(parser);
-  TRY(add_members(parser, record, NULL, scratch));
-  set_record(parser, shape);
-  return learn_shape(parser, shape, record);
+  begin_record(parser);
+  parser->current = parser->newest = (parser->newest + 1) % KEPT_SHAPES;
+  parser->learned = record->source.bytes;
+  Shape *shape = &parser->shapes[parser->newest];
+  shape_clear(shape);
+  Status status = add_members(parser, record, NULL, scratch);
+  if (status == OK)
+    status = add_gap(parser, record->source.bytes + record->source.size, NO_COLUMN);
+  if (status != OK)
+    shape_clear(shape);
+  return status;
 }
 
 Status record_of_cell(RecordParser *parser, const char *name, Cell cell) {
-  const Shape *shape = begin_record(parser);
-  TRY(add_cell(parser, slice_of(name), cell));
-  set_record(parser, shape);
-  return OK;
+  begin_record(parser);
+  return add_cell(parser, slice_of(name), cell);
 }

@@ -1,48 +1,43 @@
-/* Turns the text of JSON records into cells. simdjson reads any record, and teaches this parser its
- * shape: the exact text around its values. Most records that follow have that same text, which is
- * compared and not parsed, so that only their values are scanned. For one thread at a time. */
+/* Turns the text of JSON records into cells. simdjson reads any record, and the shapes of the last
+ * few that it read are kept, to match those that follow. For one thread at a time. */
 #ifndef LIMPA_FORMATS_JSON_RECORD_H
 #define LIMPA_FORMATS_JSON_RECORD_H
 
+#include "formats/json/shape.h"
 #include "table/schema.h"
-#include "values/json.h"
 
 enum { KEPT_SHAPES = 4, PROBLEM_SIZE = 256 };
 
 /* Sparse records can make far more cells than they have bytes, so a batch holds only so many. */
 enum { MOST_CELLS = 64 << 10 };
 
-typedef struct Shape {
-  Buffer columns; /* a uint32_t for each value */
-  Buffer gaps;    /* what precedes each value, and follows the last; none if it is not to match */
-  Buffer text;    /* of the gaps */
-} Shape;
-
-/* The last record that was read. */
 typedef struct Record {
-  const Cell *cells;
-  const uint32_t *columns; /* of each cell; all different */
+  const Member *members; /* each of a different column */
   size_t count;
 } Record;
 
 typedef struct RecordParser {
-  Schema names; /* every key so far, in order of first appearance */
-  Record record;
+  Schema names;               /* every key so far, in order of first appearance */
+  Buffer members;             /* of the last record */
   char problem[PROBLEM_SIZE]; /* after ERR_DATA */
   size_t problem_offset;
 
-  bool flatten;
-  JsonParser *json;
+  ShapeScanner scanner;
   Arena arena;
-  Buffer cells;
   Buffer last_uses; /* for each column, the number of the last record that had it */
   uint64_t records;
   Shape shapes[KEPT_SHAPES];
-  unsigned current, oldest;
+  unsigned current, newest;
+  const char *learned; /* how far the newest shape has come in its record */
 } RecordParser;
 
-/* `known` are the names to start with. A zeroed parser may be freed. */
-Status record_parser_init(RecordParser *parser, Memory *memory, const Schema *known, bool flatten);
+static inline Record last_record(const RecordParser *parser) {
+  return (Record){BUFFER_ITEMS(&parser->members, Member), BUFFER_COUNT(&parser->members, Member)};
+}
+
+/* `known` are the names to start with, and `scanner` has the settings. Free it even on failure. */
+Status record_parser_init(RecordParser *parser, Memory *memory, const Schema *known,
+                          ShapeScanner scanner);
 void record_parser_free(RecordParser *parser);
 
 /* Reads the record that starts `text` and gives its size, if it has a known shape; else gives 0.

@@ -44,7 +44,8 @@ static Status report_names(Node *node, JsonWorker *worker, Error *error) {
 
 static bool has_array_of_objects(Record record) {
   for (size_t i = 0; i < record.count; i++)
-    if (record.cells[i].type == CELL_NESTED && memcmp(record.cells[i].bytes, "[{", 2) == 0)
+    if (record.members[i].cell.type == CELL_NESTED &&
+        memcmp(record.members[i].cell.bytes, "[{", 2) == 0)
       return true;
   return false;
 }
@@ -57,7 +58,7 @@ static Status report(Task *task, JsonWorker *worker, JsonBlock block, uint64_t l
     block.first_record = survey->records + 1;
     survey->records += block.records;
     survey->last_line = last_line;
-    survey->has_array = has_array_of_objects(worker->parser.record);
+    survey->has_array = has_array_of_objects(last_record(&worker->parser));
     TRY(buffer_append(&((JsonReader *)node->config)->blocks, &block, sizeof block));
     TRY(report_names(node, worker, task->error));
   }
