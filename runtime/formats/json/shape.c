@@ -55,7 +55,8 @@ static inline const char *scan_word(const char *at, const char *word, uint32_t s
   return memcmp(at, word, size) == 0 ? at + size : NULL;
 }
 
-static inline const char *scan_scalar(ShapeScanner *scanner, const char *at, Cell *cell) {
+__attribute__((always_inline)) static inline const char *scan_scalar(ShapeScanner *scanner,
+                                                                     const char *at, Cell *cell) {
   if (*at == '"') {
     const char *end = next_special(at + 1);
     *cell = (Cell){at + 1, (uint32_t)(end - at - 1), CELL_STRING};
