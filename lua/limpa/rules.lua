@@ -1,0 +1,228 @@
+-- fillClean's rules: checking them, and the plan node that each becomes.
+local core = require "limpa.core"
+local date_pattern = require "limpa.date_pattern"
+local options = require "limpa.options"
+local plan = require "limpa.plan"
+
+---@class limpa.Rule
+---@field column string|string[] a name, a list of names, or "__all__"
+---@field action string
+---@field value? any what to fill in, to blank, or to recode by
+---@field dateFormat? string|string[]
+---@field centuryStart? integer
+---@field decimal? "."|","
+---@field percent? "keep"|"divide"
+---@field onError? "error"|"null"|"keep"|"reject"
+---@field groupKeys? string|string[]
+
+---Takes a checked rule, with its `step`, and how errors call it.
+---@alias limpa.Action fun(data: limpa.Dataset, rule: table, where: string): limpa.Dataset
+
+local rules = {}
+
+---@type limpa.Action
+local function tidy(data, rule)
+  return plan.node(
+    "tidy_text",
+    { column = rule.column, action = rule.action, step = rule.step },
+    { data }
+  )
+end
+
+---@type limpa.Action
+local function convert(data, rule, where)
+  local compiled, code = pcall(date_pattern.compile, rule.dateFormat, rule.centuryStart)
+  if not compiled then
+    plan.fail("%s: %s", where, code)
+  end
+  return plan.node("convert", options.with(rule, { dateFormat = code, value = false }), { data })
+end
+
+---@param value any
+---@param where string
+---@return string|number|boolean
+local function check_value(value, where)
+  local spec = { name = "value", type = "value", required = true, help = "It says what to use." }
+  return options.check_one(spec, value, where)
+end
+
+---@param method string
+---@return limpa.Action
+local function fill_by(method)
+  return function(data, rule, where)
+    local is_bounded = method == "forward" or method == "backward"
+    local settings = { method = method, columns = rule.column, step = rule.step }
+    settings.groupKeys = is_bounded and rule.groupKeys or nil
+    if method == "constant" and rule.value ~= nil then
+      settings.value = check_value(rule.value, where)
+    end
+    return require("limpa.fill").apply(data, settings)
+  end
+end
+
+---@type limpa.Action
+local function null_if(data, rule, where)
+  local values = type(rule.value) == "table" and rule.value or { check_value(rule.value, where) }
+  local blanks = {}
+  for place, value in
+    ipairs(options.check_one({ name = "value", type = "list", help = "" }, values, where))
+  do
+    blanks[place] = { check_value(value, where) }
+  end
+  local settings = { column = rule.column, pairs = blanks, onlyNulls = true, step = rule.step }
+  return plan.node("recode", settings, { data })
+end
+
+---@type limpa.Action
+local function recode(data, rule, where)
+  local settings = { column = rule.column, pairs = {}, step = rule.step }
+  if core.is_dataset(rule.value) then
+    local has_columns = #core.names(rule.value) > 0
+    return plan.node("recode", settings, { data, has_columns and rule.value or nil })
+  elseif type(rule.value) ~= "table" then
+    local expected = 'a table such as {old = "new"}, or a dataset of value and replacement'
+    plan.fail("%s: value must be %s, not %s", where, expected, options.describe(rule.value))
+  end
+  for old, new in pairs(rule.value) do
+    local pair = { check_value(old, where) }
+    if new ~= core.null then
+      pair[2] = check_value(new, where)
+    end
+    table.insert(settings.pairs, pair)
+  end
+  return plan.node("recode", settings, { data })
+end
+
+---@type table<string, limpa.Action>
+local ACTIONS = {
+  fillDefault = fill_by "constant",
+  fillForward = fill_by "forward",
+  fillBackward = fill_by "backward",
+  dropNulls = fill_by "skip",
+  trimWhitespace = tidy,
+  collapseWhitespace = tidy,
+  toLowerCase = tidy,
+  toUpperCase = tidy,
+  toTitleCase = tidy,
+  normalizeUnicode = tidy,
+  stripAccents = tidy,
+  toNumber = convert,
+  toDate = convert,
+  toBoolean = convert,
+  nullIf = null_if,
+  recode = recode,
+}
+
+---What a rule may set for itself, or fillClean for all its rules.
+---@type limpa.Option[]
+rules.settings = {
+  {
+    name = "onError",
+    choices = { "error", "null", "keep", "reject" },
+    help = "What becomes of a cell that cannot be converted; by default it stops the run.",
+  },
+  {
+    name = "groupKeys",
+    type = "columns",
+    help = "fillForward and fillBackward stay within these groups.",
+  },
+  {
+    name = "decimal",
+    choices = { ".", "," },
+    help = "toNumber's decimal mark; by default the values settle it.",
+  },
+  {
+    name = "percent",
+    choices = { "keep", "divide" },
+    help = 'toNumber reads 15% as 15, or with "divide" as 0.15.',
+  },
+  {
+    name = "dateFormat",
+    type = "strings",
+    help = 'toDate\'s pattern, such as "MM/DD/YYYY", "excel", "epoch" or "epochMillis", or a list.',
+  },
+  {
+    name = "centuryStart",
+    type = "integer",
+    help = "The first year that two digits can mean; 1969 by default.",
+  },
+}
+
+local action_names = {}
+for name in pairs(ACTIONS) do
+  action_names[#action_names + 1] = name
+end
+table.sort(action_names)
+
+---@type limpa.Option[]
+local RULE = {
+  { name = "column", type = "columns", required = true, help = 'Name one, or give "__all__".' },
+  {
+    name = "action",
+    choices = action_names,
+    required = true,
+    help = 'Name one, such as "toNumber".',
+  },
+  {
+    name = "value",
+    help = "",
+    check = function(value)
+      return value
+    end,
+  },
+  plan.unpack(rules.settings),
+}
+
+---A file's null is a setting left out.
+---@param rule any
+---@return any
+local function without_nulls(rule)
+  if type(rule) ~= "table" then
+    return rule
+  end
+  local copy = {}
+  for name, value in pairs(rule) do
+    if value ~= core.null then
+      copy[name] = value
+    end
+  end
+  return copy
+end
+
+---Gives the checked list of rules, from a list, one rule, or the path of a JSON file.
+---@param given any
+---@param where string
+---@return limpa.Rule[]
+function rules.check(given, where)
+  if type(given) == "string" then
+    local document = require("limpa.json").read(given)
+    where = ("%s in %s"):format(where, core.excerpt(given))
+    given = type(document) == "table" and document.rules or document
+  end
+  local list =
+    options.types.list.convert(type(given) == "table" and given.action and { given } or given)
+  if not list then
+    plan.fail("%s must be a list of rules, each with a column and an action", where)
+  end
+  for place, rule in ipairs(list) do
+    list[place] = options.check(RULE, without_nulls(rule), ("%s, rule %d"):format(where, place))
+  end
+  return list
+end
+
+---@param data limpa.Dataset
+---@param given table fillClean's checked options
+---@return limpa.Dataset
+function rules.apply(data, given)
+  local shared = options.with(given)
+  shared.rules = nil
+  for place, rule in ipairs(given.rules) do
+    local whole = options.with(shared, rule)
+    whole.step = given.step .. " " .. rule.action
+    data =
+      ACTIONS[rule.action](data, whole, ("%s: rule %d, %s"):format(given.step, place, rule.action))
+  end
+  return data
+end
+
+return rules

@@ -1,0 +1,291 @@
+/* fillClean's toNumber, toDate and toBoolean, and what onError does with the cells that fail. */
+#include "engine/journal.h"
+#include "engine/reading.h"
+#include "operators/converter.h"
+#include "table/encode.h"
+#include "values/date_code.h"
+
+typedef enum OnError { ON_ERROR_STOP, ON_ERROR_NULL, ON_ERROR_KEEP, ON_ERROR_REJECT } OnError;
+
+typedef struct Target {
+  Kind kind;
+  const char *complaint, *remedy;
+} Target;
+
+typedef struct Config {
+  const Target *target;
+  Columns columns;
+  Spelling *spellings; /* how each column is read */
+  OnError on_error;
+  bool divides_percent;
+} Config;
+
+typedef struct State {
+  Units *units; /* for each column */
+  Lock lock;
+} State;
+
+static const char *const ACTIONS[] = {"toNumber", "toDate", "toBoolean", NULL};
+static const Target TARGETS[] = {
+    {KIND_NUMBER, "is not one plain number", "mend it"},
+    {KIND_DATE, "is not a valid date", "mend it, list its pattern in dateFormat"},
+    {KIND_BOOLEAN, "is not true or false, yes or no, 1 or 0", "recode it"}};
+
+/* --- Planning --- */
+
+/* A rule that gives only the start of a century keeps the column's patterns. */
+static Status plan_format(Node *node, Spelling *spelling) {
+  Slice code = option_get(&node->options, "dateFormat")->text;
+  DateFormat given = {code.bytes, code.size};
+  if (code.size == 0)
+    return OK;
+  Slice patterns =
+      date_format_patterns(date_format_has_pattern(given) ? (DateFormat){0} : spelling->format);
+  char *joined = ARENA_ARRAY(&node->arena, char, code.size + patterns.size);
+  if (!joined)
+    return ERR_MEMORY;
+  memcpy(joined, code.bytes, code.size);
+  memcpy(joined + code.size, patterns.bytes, patterns.size);
+  spelling->format = (DateFormat){joined, code.size + patterns.size};
+  return OK;
+}
+
+static Status plan_spelling(Node *node, Kind kind, const Field *field, Spelling *spelling,
+                            Error *error) {
+  const char *decimal = option_string(&node->options, "decimal");
+  *spelling = field->traits->spelling;
+  if (kind == KIND_DATE) {
+    TRY(plan_format(node, spelling));
+    return date_format_has_pattern(spelling->format)
+               ? OK
+               : spelling_check_dates(spelling, field->name, error);
+  }
+  if (decimal) {
+    spelling->mark = decimal[0] == ',' ? MARK_COMMA : MARK_POINT;
+    spelling->mark_is_inferred = false;
+  }
+  return kind == KIND_NUMBER && !decimal ? spelling_check_numbers(spelling, field->name, error)
+                                         : OK;
+}
+
+/* Only its values tell whether a column is now of dates or timestamps, or still mostly strays. */
+static Status plan_output(Node *node, const Config *config, uint32_t column) {
+  TRY(node_renew_field(node, column, config->target->kind));
+  Traits *traits = node->schema.fields[column].traits;
+  if (config->target->kind == KIND_DATE || config->on_error == ON_ERROR_KEEP) {
+    traits->spelling.kind = KIND_UNKNOWN;
+    traits->settled = false;
+    traits->settled_for = 0;
+  }
+  return OK;
+}
+
+static bool must_infer(const Option *options, Kind kind) {
+  Slice code = option_get(options, "dateFormat")->text;
+  return kind == KIND_NUMBER
+             ? !option_has(options, "decimal")
+             : kind == KIND_DATE && !date_format_has_pattern((DateFormat){code.bytes, code.size});
+}
+
+static Status plan_columns(Node *node, Config *config, Error *error) {
+  Node *input = node->inputs[0];
+  Kind kind = config->target->kind;
+  /* Converting whatever can be, in many columns, must not blank `NA` in those of text. */
+  bool keeps_kinds = config->on_error == ON_ERROR_KEEP && config->columns.count > 1;
+  bool infers = must_infer(&node->options, kind);
+  if (infers || keeps_kinds)
+    TRY(node_settle_for(input, config->columns, infers ? kind : KIND_UNKNOWN, error));
+  config->spellings = ARENA_ARRAY(&node->arena, Spelling, config->columns.count);
+  if (!config->spellings)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < config->columns.count; i++) {
+    uint32_t column = config->columns.items[i];
+    TRY(plan_spelling(node, kind, &input->schema.fields[column], &config->spellings[i], error));
+    if (!keeps_kinds)
+      config->spellings[i].kind = kind;
+    TRY(plan_output(node, config, column));
+  }
+  return OK;
+}
+
+static Status plan(Node *node, Error *error) {
+  Config *config = node->config;
+  const Option *options = &node->options;
+  config->target = &TARGETS[option_choice(options, "action", ACTIONS)];
+  config->on_error = option_choice(options, "onError",
+                                   (const char *const[]){"error", "null", "keep", "reject", NULL});
+  config->divides_percent =
+      option_choice(options, "percent", (const char *const[]){"keep", "divide", NULL});
+  TRY(node_columns(node, node->inputs[0], option_get(options, "column"), &config->columns, error));
+  return plan_columns(node, config, error);
+}
+
+/* --- Converting --- */
+
+/* One batch's new cells and failures. A column is named by its place among the rule's. */
+typedef struct Work {
+  Cell **cells;
+  uint32_t *culprits; /* for each row, 1 + the first column that rejects it; NULL if none does */
+  uint32_t fatal_row, fatal_column;
+  const char *conflict;
+} Work;
+
+static Status note_culprit(Batch *batch, Work *work, uint32_t row, uint32_t place) {
+  if (!work->culprits)
+    work->culprits = ARENA_ZEROED(batch->scratch, uint32_t, batch->count);
+  if (!work->culprits)
+    return ERR_MEMORY;
+  if (work->culprits[row] == 0)
+    work->culprits[row] = place + 1;
+  return OK;
+}
+
+static void merge_units(State *state, uint32_t place, const Units *units) {
+  if (units->count == 0)
+    return;
+  lock_acquire(&state->lock);
+  for (size_t at = 0; at < units->count; at++)
+    units_add(&state->units[place], slice_of(units->names[at]));
+  lock_release(&state->lock);
+}
+
+/* It stops short of a fatal row that is known, so the first in the input is the one reported. */
+static Status convert_column(Task *task, Batch *batch, Work *work, uint32_t place) {
+  const Config *config = task->step->config;
+  Converter converter = {.spelling = &config->spellings[place],
+                         .target = config->target->kind,
+                         .divides_percent = config->divides_percent,
+                         .arena = task->scratch};
+  Cell *cells = work->cells[place] = batch_copy_cells(batch, config->columns.items[place]);
+  Status status = ERR_MEMORY;
+  for (uint32_t row = 0;
+       cells && (status = converter_run(&converter, cells, work->fatal_row, &row)) == ERR_DATA;
+       row++) {
+    const char *conflict = converter_conflict(&converter, cells[row]);
+    if (conflict || config->on_error == ON_ERROR_STOP)
+      *work = (Work){work->cells, work->culprits, row, place, conflict};
+    else if (config->on_error == ON_ERROR_NULL)
+      cells[row] = NULL_CELL;
+    else if (config->on_error == ON_ERROR_REJECT)
+      TRY(note_culprit(batch, work, row, place));
+  }
+  merge_units(task->step->state, place, &converter.units);
+  return status;
+}
+
+static const char *name_at(const Step *step, uint32_t place) {
+  return step->node->schema.fields[((const Config *)step->config)->columns.items[place]].name;
+}
+
+static Status fail(Task *task, const Batch *batch, const Work *work) {
+  const Target *target = ((const Config *)task->step->config)->target;
+  Origin origin = batch->origins[work->fatal_row];
+  const char *name = name_at(task->step, work->fatal_column);
+  Cell cell = work->cells[work->fatal_column][work->fatal_row];
+  if (work->conflict)
+    return task_fail_cell(task, origin, name, cell, "%s", work->conflict);
+  return task_fail_cell(task, origin, name, cell,
+                        "%s; %s, or set onError to \"null\", \"keep\" or \"reject\"",
+                        target->complaint, target->remedy);
+}
+
+/* `lines` is NULL if no one will read the text and the reason. */
+static Status reject_row(Task *task, const Batch *batch, const Work *work, const Slice *lines,
+                         uint32_t row) {
+  if (!lines)
+    return task_reject(task, batch->origins[row], row, SLICE(""), "");
+  uint32_t place = work->culprits[row] - 1;
+  Error reason;
+  error_set(&reason, "column \"%s\": \"%s\" %s",
+            text_excerpt(slice_of(name_at(task->step, place))).text,
+            text_excerpt(cell_text(work->cells[place][row])).text,
+            ((const Config *)task->step->config)->target->complaint);
+  return task_reject(task, batch->origins[row], row, lines[row], reason.message);
+}
+
+/* Rejected rows leave before any cell changes, so their text is what came to this rule. */
+static Status reject_rows(Task *task, Batch *batch, Work *work) {
+  const Config *config = task->step->config;
+  bool wants_lines = task_wants_rejects(task);
+  const Slice *lines = wants_lines ? encode_lines(batch, task->room) : NULL;
+  uint32_t *kept = ARENA_ARRAY(task->scratch, uint32_t, batch->count), count = 0;
+  if (!kept || (wants_lines && !lines))
+    return ERR_MEMORY;
+  for (uint32_t row = 0; row < batch->count; row++) {
+    if (work->culprits[row])
+      TRY(reject_row(task, batch, work, lines, row));
+    else
+      kept[count++] = row;
+  }
+  for (uint32_t place = 0; place < config->columns.count; place++)
+    for (uint32_t row = 0; row < count; row++)
+      work->cells[place][row] = work->cells[place][kept[row]];
+  return batch_select(batch, kept, count);
+}
+
+static Status transform(Task *task, Batch *batch) {
+  Columns columns = ((const Config *)task->step->config)->columns;
+  Work work = {.cells = ARENA_ARRAY(task->scratch, Cell *, columns.count),
+               .fatal_row = batch->count};
+  if (!work.cells)
+    return ERR_MEMORY;
+  for (uint32_t place = 0; place < columns.count; place++)
+    TRY(convert_column(task, batch, &work, place));
+  if (work.fatal_row < batch->count)
+    return fail(task, batch, &work);
+  if (work.culprits)
+    TRY(reject_rows(task, batch, &work));
+  for (uint32_t place = 0; place < columns.count; place++)
+    TRY(task_replace_column(task, batch, columns.items[place], work.cells[place]));
+  return OK;
+}
+
+/* --- Telling of the units --- */
+
+static Status begin(Step *step, Error *error) {
+  (void)error;
+  State *state = step->state;
+  if (state->units)
+    return OK;
+  state->units = ARENA_ZEROED(&step->arena, Units, ((const Config *)step->config)->columns.count);
+  if (!state->units)
+    return ERR_MEMORY;
+  lock_init(&state->lock);
+  return OK;
+}
+
+static Status tell_of_units(Step *step, uint32_t place, const Units *units) {
+  Error list = {{0}};
+  for (size_t at = 0; at < units->count; at++)
+    error_append(&list, "%s\"%s\"", at > 0 ? ", " : "",
+                 text_excerpt(slice_of(units->names[at])).text);
+  return node_notice(step->node, "toNumber stripped %s%s from column \"%s\"", list.message,
+                     units->count == MAX_UNITS ? " and maybe more" : "",
+                     text_excerpt(slice_of(name_at(step, place))).text);
+}
+
+static Status end(Step *step, Error *error) {
+  (void)error;
+  const State *state = step->state;
+  for (uint32_t place = 0; place < ((const Config *)step->config)->columns.count; place++)
+    if (state->units[place].count > 0)
+      TRY(tell_of_units(step, place, &state->units[place]));
+  return OK;
+}
+
+static void close_state(Step *step) {
+  State *state = step->state;
+  if (state->units)
+    lock_free(&state->lock);
+}
+
+const Operator convert_operator = {
+    .name = "convert",
+    .config_size = sizeof(Config),
+    .state_size = sizeof(State),
+    .plan = plan,
+    .begin = begin,
+    .transform = transform,
+    .end = end,
+    .close = close_state,
+};

@@ -1,0 +1,122 @@
+/* Reading cells leniently and writing them canonically. */
+#include "operators/converter.h"
+
+#include "values/amount.h"
+
+void units_add(Units *units, Slice unit) {
+  char name[UNIT_SIZE] = {0};
+  size_t size = utf8_valid_prefix((Slice){unit.bytes, min_size(unit.size, UNIT_SIZE - 1)});
+  memcpy(name, unit.bytes, size);
+  size_t at = 0;
+  while (at < units->count && strcmp(units->names[at], name) < 0)
+    at++;
+  if (size == 0 || at == MAX_UNITS || strcmp(units->names[at], name) == 0)
+    return;
+  units->count += units->count < MAX_UNITS;
+  memmove(units->names + at + 1, units->names + at, (units->count - 1 - at) * UNIT_SIZE);
+  memcpy(units->names[at], name, UNIT_SIZE);
+}
+
+static bool is_mark(char byte) {
+  return byte == '.' || byte == ',';
+}
+
+/* Trimmings are kept only if they would mean nothing around any other plain number. */
+static void remember_trimmings(Converter *converter, Slice text, const Digits *digits) {
+  size_t start = 0, end = text.size;
+  while (start < end && !is_digit(text.bytes[start]))
+    start++;
+  while (end > start && !is_digit(text.bytes[end - 1]))
+    end--;
+  if (digits->negative || digits->count == 0 || start > 8 || text.size - end > 8 ||
+      memchr(text.bytes, 0xEF, text.size) || /* the digits may be full-width */
+      (start > 0 && is_mark(text.bytes[start - 1])) ||
+      (end < text.size && is_mark(text.bytes[end])))
+    return;
+  converter->lead = (Slice){text.bytes, start};
+  converter->tail = slice_after(text, end);
+}
+
+static Status convert_amount(Converter *converter, Cell *cell) {
+  Amount amount;
+  if (!amount_parse(cell_text(*cell), cell_mark(converter->spelling, *cell), &amount))
+    return ERR_DATA;
+  bool divides = amount.is_percent && converter->divides_percent;
+  if (divides) {
+    amount.digits.exponent -= amount.digits.count > 0 ? 2 : 0;
+  } else {
+    units_add(&converter->units, amount.prefix);
+    units_add(&converter->units, amount.suffix);
+    remember_trimmings(converter, cell_text(*cell), &amount.digits);
+  }
+  char *room = arena_reserve(converter->arena, amount.digits.count + DIGITS_EXTRA_SIZE);
+  if (!room)
+    return ERR_MEMORY;
+  Slice text = arena_commit(converter->arena, digits_print(&amount.digits, room));
+  *cell = cell_make(text, cell->type == CELL_DOUBLE ? CELL_DOUBLE : CELL_NUMBER);
+  return OK;
+}
+
+static inline bool matches(const char *padded, Slice trimming) {
+  return low_bytes(load_word(padded) ^ load_word(trimming.bytes), trimming.size) == 0;
+}
+
+static inline Status convert_number(Converter *converter, Cell *cell) {
+  Slice text = cell_text(*cell), lead = converter->lead, tail = converter->tail;
+  if (text.size > lead.size + tail.size && is_digit(text.bytes[lead.size]) &&
+      matches(text.bytes, lead) && matches(text.bytes + text.size - tail.size, tail))
+    text = (Slice){text.bytes + lead.size, text.size - lead.size - tail.size};
+  Number number;
+  if (cell->type != CELL_DOUBLE &&
+      number_parse_short(text, cell_mark(converter->spelling, *cell), &number))
+    return cell_of_number(converter->arena, number, cell);
+  return convert_amount(converter, cell);
+}
+
+static inline Status convert_moment(Converter *converter, Cell *cell) {
+  Moment moment;
+  if (cell->type == CELL_MOMENT ? !moment_parse_iso(cell_text(*cell), &moment)
+                                : !cell_read_moment(converter->spelling, *cell, &moment))
+    return ERR_DATA;
+  return cell_of_moment(converter->arena, moment, cell);
+}
+
+static inline Status convert_boolean(Converter *converter, Cell *cell) {
+  bool truth;
+  if (!cell_read_boolean(converter->spelling, *cell, &truth))
+    return ERR_DATA;
+  *cell = cell_of_boolean(truth);
+  return OK;
+}
+
+static inline Status convert_each(Converter *converter, Status (*convert)(Converter *, Cell *),
+                                  Cell *cells, uint32_t count, uint32_t *row) {
+  for (uint32_t at = *row; at < count; at++) {
+    *row = at;
+    if (cell_is_missing(converter->spelling, cells[at]))
+      cells[at] = NULL_CELL;
+    else
+      TRY(convert(converter, &cells[at]));
+  }
+  return OK;
+}
+
+Status converter_run(Converter *converter, Cell *cells, uint32_t count, uint32_t *row) {
+  if (!converter->lead.bytes)
+    converter->lead = converter->tail = cell_text(NULL_CELL);
+  if (converter->target == KIND_NUMBER)
+    return convert_each(converter, convert_number, cells, count, row);
+  if (converter->target == KIND_DATE)
+    return convert_each(converter, convert_moment, cells, count, row);
+  return convert_each(converter, convert_boolean, cells, count, row);
+}
+
+const char *converter_conflict(const Converter *converter, Cell cell) {
+  Slice text = cell_text(cell);
+  if (converter->target != KIND_NUMBER)
+    return converter->target == KIND_DATE ? spelling_moment_conflict(converter->spelling, text)
+                                          : NULL;
+  Amount amount;
+  return mark_conflict(converter->spelling, amount_parse(text, MARK_POINT, &amount),
+                       amount_parse(text, MARK_COMMA, &amount));
+}

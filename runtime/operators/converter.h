@@ -1,0 +1,35 @@
+/* Turns one column's cells into numbers, dates or booleans, a cell at a time. convert.c decides
+ * what becomes of those that fail. */
+#ifndef LIMPA_OPERATORS_CONVERTER_H
+#define LIMPA_OPERATORS_CONVERTER_H
+
+#include "table/cell_value.h"
+
+enum { MAX_UNITS = 8, UNIT_SIZE = 24 };
+
+/* The first few, in byte order, of the units and currencies that were stripped: so the set does not
+ * depend on the order in which they were met. */
+typedef struct Units {
+  char names[MAX_UNITS][UNIT_SIZE];
+  uint8_t count;
+} Units;
+
+void units_add(Units *units, Slice unit);
+
+typedef struct Converter {
+  const Spelling *spelling;
+  Kind target;
+  bool divides_percent;
+  Arena *arena;
+  Units units;
+  Slice lead, tail; /* what stood around the last amount; most of a column's are alike */
+} Converter;
+
+/* Converts cells in place from `*row` on. It stops at one that cannot be, with ERR_DATA and that
+ * cell's row in `*row`. Missing cells become null. */
+Status converter_run(Converter *converter, Cell *cells, uint32_t count, uint32_t *row);
+
+/* For a cell that failed: as spelling_number_conflict and spelling_moment_conflict. */
+const char *converter_conflict(const Converter *converter, Cell cell);
+
+#endif

@@ -1,0 +1,152 @@
+/* fillClean's recode and nullIf: replaces cells by looking them up, as keys, in a table of values
+ * and their replacements. That table is in the options, or is the second input. */
+#include "engine/journal.h"
+#include "engine/reading.h"
+#include "kernels/key_table.h"
+
+typedef struct Config {
+  Columns columns;
+  uint32_t value, replacement; /* the table's columns */
+  bool only_nulls;             /* it is nullIf, which like nullValues overlooks spaces */
+} Config;
+
+typedef struct State {
+  KeyTable table;
+  Buffer replacements; /* a Cell for each key */
+  Turn turn;
+} State;
+
+/* The column may now be of another kind, but it is still spelled as was declared. */
+static Status renew_column(Node *node, uint32_t column, bool only_nulls) {
+  const Traits *old = node->schema.fields[column].traits;
+  if (old->by_value && (only_nulls || old->spelling.kind == KIND_TEXT))
+    return OK;
+  TRY(node_renew_field(node, column, KIND_UNKNOWN));
+  Spelling *spelling = &node->schema.fields[column].traits->spelling;
+  *spelling = old->spelling;
+  spelling->kind = KIND_UNKNOWN;
+  return OK;
+}
+
+static Status plan(Node *node, Error *error) {
+  Config *config = node->config;
+  *config = (Config){.replacement = 1, .only_nulls = option_flag(&node->options, "onlyNulls")};
+  TRY(node_columns(node, node->inputs[0], option_get(&node->options, "column"), &config->columns,
+                   error));
+  if (node->input_count > 1) {
+    TRY(node_column(node->inputs[1], "value", &config->value, error));
+    TRY(node_column(node->inputs[1], "replacement", &config->replacement, error));
+  }
+  for (uint32_t i = 0; i < config->columns.count; i++)
+    TRY(renew_column(node, config->columns.items[i], config->only_nulls));
+  return OK;
+}
+
+static Status encode_column(Task *task, Batch *batch, uint32_t column, Keys *keys, uint32_t **ids) {
+  static const Spelling AS_TEXT = {.kind = KIND_TEXT};
+  KeyColumn key = {.column = column, .spelling = &AS_TEXT};
+  KeyLayout layout = {.columns = &key,
+                      .count = 1,
+                      .ignore_spaces = ((const Config *)task->step->config)->only_nulls,
+                      .seed = task->step->host->hash_seed};
+  *ids = ARENA_ARRAY(task->scratch, uint32_t, batch->count);
+  return *ids ? keys_encode(&layout, batch, task->room, keys) : ERR_MEMORY;
+}
+
+/* False in `*agrees` if the key has another replacement already. */
+static Status remember(Step *step, uint32_t id, Cell replacement, bool *agrees) {
+  Buffer *known = &((State *)step->state)->replacements;
+  if (id < BUFFER_COUNT(known, Cell)) {
+    *agrees = slice_equal(cell_text(BUFFER_ITEMS(known, Cell)[id]), cell_text(replacement));
+    return OK;
+  }
+  *agrees = true;
+  TRY(cell_of_text(&step->arena, cell_text(replacement), replacement.type, &replacement));
+  return buffer_append(known, &replacement, sizeof replacement);
+}
+
+static Status learn(Task *task, Batch *batch) {
+  const Config *config = task->step->config;
+  State *state = task->step->state;
+  const Cell *values = batch_cells(batch, config->value);
+  const Cell *replacements = batch_cells(batch, config->replacement);
+  Keys keys;
+  uint32_t *ids;
+  TRY(values && replacements ? encode_column(task, batch, config->value, &keys, &ids) : ERR_MEMORY);
+  TRY(turn_take(task, &state->turn));
+  TRY(key_table_add(&state->table, &keys, ids));
+  for (uint32_t row = 0; row < batch->count; row++) {
+    bool agrees;
+    TRY(remember(task->step, ids[row], replacements[row], &agrees));
+    if (!agrees)
+      return task_fail_cell(task, batch->origins[row], "value", values[row],
+                            "has two different replacements; keep one of them");
+  }
+  turn_give(task, &state->turn);
+  return OK;
+}
+
+/* The option `pairs` is a list of {value, replacement}; a null has no replacement. */
+static Status learn_from_options(Task *task, Batch *batch) {
+  const Option *pairs = option_get(&task->step->node->options, "pairs");
+  TRY(batch_reset(batch, pairs->count, 2, NULL));
+  for (uint32_t column = 0; column < 2; column++) {
+    Cell *cells = ARENA_ARRAY(task->scratch, Cell, pairs->count);
+    if (!cells)
+      return ERR_MEMORY;
+    for (uint32_t row = 0; row < pairs->count; row++) {
+      const Option *pair = &pairs->items[row];
+      cells[row] = column < pair->count ? option_cell(&pair->items[column]) : NULL_CELL;
+    }
+    TRY(batch_set_cells(batch, column, cells));
+  }
+  return learn(task, batch);
+}
+
+static Status prepare(Step *step, Error *error) {
+  (void)error;
+  if (step->phase > 0)
+    return OK;
+  State *state = step->state;
+  state->table = key_table_make(step->host);
+  state->replacements = buffer_make(&step->host->memory);
+  return step->node->input_count > 1 ? step_read(step, 1, learn)
+                                     : step_tasks(step, 1, learn_from_options);
+}
+
+static Status recode_column(Task *task, Batch *batch, uint32_t column) {
+  const State *state = task->step->state;
+  Cell *cells = batch_copy_cells(batch, column);
+  Keys keys;
+  uint32_t *ids;
+  TRY(cells ? encode_column(task, batch, column, &keys, &ids) : ERR_MEMORY);
+  key_table_find(&state->table, &keys, ids);
+  for (uint32_t row = 0; row < batch->count; row++)
+    if (ids[row] != NO_KEY)
+      cells[row] = BUFFER_ITEMS(&state->replacements, Cell)[ids[row]];
+  return task_replace_column(task, batch, column, cells);
+}
+
+static Status transform(Task *task, Batch *batch) {
+  const Config *config = task->step->config;
+  for (uint32_t i = 0; i < config->columns.count; i++)
+    TRY(recode_column(task, batch, config->columns.items[i]));
+  return OK;
+}
+
+static void close_state(Step *step) {
+  State *state = step->state;
+  key_table_free(&state->table);
+  buffer_free(&state->replacements);
+}
+
+const Operator recode_operator = {
+    .name = "recode",
+    .config_size = sizeof(Config),
+    .state_size = sizeof(State),
+    .reads_once = true,
+    .plan = plan,
+    .prepare = prepare,
+    .transform = transform,
+    .close = close_state,
+};
