@@ -142,6 +142,7 @@ end
 ---@return function
 local function make_function(declaration)
   return function(...)
+    core.feed_collector()
     local checked, count = check_call(declaration, { ... }, select("#", ...))
     if not declaration.outputs then
       return build(declaration, checked, count)

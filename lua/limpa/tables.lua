@@ -52,6 +52,16 @@ end
 
 local function keep() end
 
+---Runs a dataset into memory.
+---@param data limpa.Dataset
+---@param step string
+---@return limpa.Dataset
+function tables.store(data, step)
+  plan.check(core.settle(data, true))
+  local collect = plan.node("collect", { step = step, settled = true }, { data })
+  return plan.run({ collect }, take_rows)
+end
+
 ---Runs a dataset, unless its rows are stored already.
 ---@param data limpa.Dataset
 ---@param step string
@@ -62,9 +72,7 @@ function tables.open(data, step)
   if reader then
     return reader, keep
   end
-  plan.check(core.settle(data, true))
-  local collect = plan.node("collect", { step = step, settled = true }, { data })
-  local stored = plan.run({ collect }, take_rows)
+  local stored = tables.store(data, step)
   return reader_of(stored), function()
     core.close_source(stored)
   end

@@ -36,6 +36,7 @@
 ---@field call_rows fun(call: lightuserdata, compute: function, wanted: table, nested: table)
 ---@field is_current_row fun(call: lightuserdata?, row: table): boolean
 ---@field row_value fun(call: lightuserdata, name: string, nested: table): string?, any
+---@field feed_collector fun()
 ---@field milliseconds fun(): number
 ---@field start fun(roots: limpa.Dataset[]): limpa.CoreRun?, string?, string?
 local core = {}

@@ -54,9 +54,6 @@ Status copy_options(lua_State *L, int index, Node *node, Error *error);
 /* Pushes the function of an OPTION_FUNCTION. It lives as long as the details that hold it. */
 void push_option_function(lua_State *L, int64_t handle);
 
-/* Makes the collector feel memory that the core has taken since the last call. */
-void feed_collector(lua_State *L);
-
 /* The run of the userdata at `index`; an error if it is closed. */
 Run *check_run(lua_State *L, int index);
 void open_runs(lua_State *L);

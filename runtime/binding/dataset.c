@@ -1,5 +1,5 @@
 /* A dataset in Lua: a userdata that holds a node, with a table of details as its user value. */
-#include "binding/binding.h"
+#include "binding/guest.h"
 
 static const char DATASET[] = "limpa.Dataset";
 
@@ -31,8 +31,15 @@ Node **check_datasets(lua_State *L, int list, uint32_t *count) {
   return nodes;
 }
 
+static bool holds_a_file(const Node *node) {
+  return node && option_get(&node->options, "source")->type == OPTION_STRING &&
+         !option_flag(&node->options, "parked");
+}
+
 static int collect_dataset(lua_State *L) {
   Node **slot = (Node **)luaL_checkudata(L, 1, DATASET);
+  if (holds_a_file(*slot))
+    ((Guest *)(*slot)->session)->open_files--;
   node_release(*slot);
   *slot = NULL;
   return 0;
@@ -43,18 +50,6 @@ void open_datasets(lua_State *L) {
   lua_pushcfunction(L, collect_dataset);
   lua_setfield(L, -2, "__gc");
   lua_setfield(L, -2, "dataset_metatable");
-}
-
-/* Lua sees a dataset as a few bytes, and would be in no hurry to free its rows or its file. */
-void feed_collector(lua_State *L) {
-  enum { LEAST_DEBT = 64 << 10 };
-  Session *session = binding_session(L);
-  size_t used = session->host.memory.used, before = session->memory_felt;
-  if (used > before && used - before < LEAST_DEBT)
-    return;
-  session->memory_felt = used;
-  if (used > before)
-    lua_gc(L, LUA_GCSTEP, (int)min_size((used - before) >> 10, INT32_MAX));
 }
 
 static const Operator *check_operator(lua_State *L, int index) {
@@ -75,18 +70,20 @@ static int make_node(lua_State *L) {
         &error);
   uint32_t count;
   Node **inputs = check_datasets(L, 3, &count);
-  feed_collector(L);
   Node **slot = push_dataset(L, 4);
   Node *node = *slot = node_create(binding_session(L), op, inputs, count);
   Status status = node ? copy_options(L, 2, node, &error) : ERR_MEMORY;
   if (status == OK)
     status = node_plan(node, &error);
-  if (status == OK)
+  if (status == OK) {
+    binding_guest(L)->open_files += holds_a_file(node);
     return 1;
-  int results = push_failure(L, status, node ? node->label : NULL, &error);
+  }
+  char label[ERROR_SIZE] = "";
+  strncat(label, node ? node->label : "", sizeof label - 1);
   node_release(node);
   *slot = NULL;
-  return results;
+  return push_failure(L, status, label, &error);
 }
 
 static int is_dataset(lua_State *L) {

@@ -92,6 +92,5 @@ int loading_return(lua_State *L, Status status) {
   if (status != OK)
     return push_failure(L, status, loading->node ? loading->node->label : NULL, &loading->error);
   lua_pop(L, 1);
-  feed_collector(L);
   return 1;
 }

@@ -1,13 +1,17 @@
 /* What Limpa says to the script: failures, notices and suggestions. */
-#include "binding/binding.h"
+#include "binding/guest.h"
 #include "values/nearest.h"
 
-static void push_memory_failure(lua_State *L, const Memory *memory) {
-  if (memory->limit == SIZE_MAX)
+static void push_memory_failure(lua_State *L, const Guest *guest) {
+  size_t limit = guest->session.host.memory.limit;
+  bool is_small = limit < 1 << 20;
+  if (limit == SIZE_MAX)
     lua_pushliteral(L, "out of memory");
   else
-    lua_pushfstring(L, "out of memory under a limit of %d MB; raise memoryLimit with dr.configure",
-                    (int)(memory->limit >> 20));
+    lua_pushfstring(L, "out of memory under a limit of %d %s%s",
+                    (int)(limit >> (is_small ? 10 : 20)), is_small ? "KB" : "MB",
+                    limit == guest->most_memory ? ", which the host program has set"
+                                                : "; raise memoryLimit with dr.configure");
 }
 
 int push_failure(lua_State *L, Status status, const char *label, const Error *error) {
@@ -17,7 +21,7 @@ int push_failure(lua_State *L, Status status, const char *label, const Error *er
   Session *session = binding_session(L);
   lua_pushnil(L);
   if (status == ERR_MEMORY) {
-    push_memory_failure(L, &session->host.memory);
+    push_memory_failure(L, binding_guest(L));
   } else if (status == ERR_CANCELLED) {
     session->interrupted = false;
     lua_pushliteral(L, "interrupted");

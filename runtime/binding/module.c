@@ -1,43 +1,9 @@
-/* Opens Limpa in a Lua state: its session, limpa.core, and the Lua layer that is built in. */
-#include "binding/binding.h"
+/* Loads the Lua layer, which is built in. Its modules get a `require` of their own, so that they
+ * need no `package` library and a script's search path cannot replace them. */
 #include "binding/embedded.h"
-#include "limpa.h"
+#include "binding/guest.h"
 
-static const char SESSION[] = "limpa.session";
-
-Session *binding_session(lua_State *L) {
-  lua_getfield(L, LUA_REGISTRYINDEX, SESSION);
-  Session *session = lua_touserdata(L, -1);
-  lua_pop(L, 1);
-  session->caller = L;
-  return session;
-}
-
-void *push_object(lua_State *L, size_t size, const char *type, lua_CFunction collect) {
-  void *object = memset(lua_newuserdata(L, size), 0, size);
-  if (luaL_newmetatable(L, type)) {
-    lua_pushcfunction(L, collect);
-    lua_setfield(L, -2, "__gc");
-  }
-  lua_setmetatable(L, -2);
-  return object;
-}
-
-static int close_session(lua_State *L) {
-  session_free(lua_touserdata(L, 1));
-  return 0;
-}
-
-/* Lua finalizes in reverse order of creation, so the session outlives every dataset and run. */
-static void open_session(lua_State *L) {
-  Session *session = lua_newuserdata(L, sizeof *session);
-  lua_newtable(L);
-  lua_pushcfunction(L, close_session);
-  lua_setfield(L, -2, "__gc");
-  session_init(session);
-  lua_setmetatable(L, -2);
-  lua_setfield(L, LUA_REGISTRYINDEX, SESSION);
-}
+static const char MODULES[] = "limpa.modules";
 
 static const EmbeddedModule *find_module(const char *name) {
   for (const EmbeddedModule *module = embedded_modules; module->name; module++)
@@ -46,32 +12,94 @@ static const EmbeddedModule *find_module(const char *name) {
   return NULL;
 }
 
-static void run_module(lua_State *L, const EmbeddedModule *module) {
-  const char *path = luaL_gsub(L, module->name, ".", "/");
-  const char *chunk_name = lua_pushfstring(L, "@%s%s.lua", path, strchr(path, '/') ? "" : "/init");
-  if (luaL_loadbuffer(L, module->source, module->size, chunk_name) != 0)
-    lua_error(L);
-  lua_pushstring(L, module->name);
-  lua_call(L, 1, 1);
-}
-
-/* What package.preload holds for each module. */
-static int load_module(lua_State *L) {
-  run_module(L, lua_touserdata(L, lua_upvalueindex(1)));
+static int require_module(lua_State *L) {
+  push_own_module(L, luaL_checkstring(L, 1));
   return 1;
 }
 
-static void preload_modules(lua_State *L) {
-  lua_getglobal(L, "package");
-  lua_getfield(L, -1, "preload");
-  for (const EmbeddedModule *module = embedded_modules; module->name; module++) {
-    if (strcmp(module->name, "limpa") == 0)
-      continue;
-    lua_pushlightuserdata(L, (void *)module);
-    lua_pushcclosure(L, load_module, 1);
-    lua_setfield(L, -2, module->name);
+/* A lua_Reader of a list of slices, which ends with an empty one. */
+static const char *read_slices(lua_State *L, void *cursor, size_t *size) {
+  (void)L;
+  const Slice **next = (const Slice **)cursor, *slice = *next;
+  *next += slice->size > 0;
+  *size = slice->size;
+  return slice->bytes;
+}
+
+static void run_module(lua_State *L, const EmbeddedModule *module) {
+  const char *path = luaL_gsub(L, module->name, ".", "/");
+  const char *chunk_name = lua_pushfstring(L, "@%s%s.lua", path, strchr(path, '/') ? "" : "/init");
+  const Slice parts[] = {SLICE("local require = ...;"), {module->source, module->size}, SLICE("")};
+  const Slice *cursor = parts;
+  if (lua_load(L, read_slices, (void *)&cursor, chunk_name, "t") != 0)
+    lua_error(L);
+  lua_pushcfunction(L, require_module);
+  lua_call(L, 1, 1);
+}
+
+#ifdef LIMPA_LINKS_LPEG
+int luaopen_lpeg(lua_State *L);
+#else
+static int luaopen_lpeg(lua_State *L) {
+  return luaL_error(L, "Limpa needs LPeg: install it where `require \"lpeg\"` finds it");
+}
+#endif
+
+/* The host's own LPeg comes first, as two in one state would share their metatable. */
+static void load_library(lua_State *L, const char *name) {
+  lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
+  lua_getfield(L, -1, name);
+  if (lua_toboolean(L, -1))
+    return;
+  lua_getglobal(L, "require");
+  lua_pushstring(L, name);
+  if (lua_pcall(L, 1, 1, 0) == 0)
+    return;
+  if (strcmp(name, "lpeg") != 0)
+    lua_error(L);
+  lua_pushcfunction(L, luaopen_lpeg);
+  lua_call(L, 0, 1);
+}
+
+void push_own_module(lua_State *L, const char *name) {
+  lua_getfield(L, LUA_REGISTRYINDEX, MODULES);
+  int modules = lua_gettop(L);
+  if (lua_isnil(L, modules))
+    luaL_error(L, "Limpa is not open in this Lua state; call limpa_open first");
+  lua_getfield(L, modules, name);
+  if (lua_isnil(L, -1)) {
+    const EmbeddedModule *module = find_module(name);
+    if (module)
+      run_module(L, module);
+    else
+      load_library(L, name);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, modules, name);
   }
-  lua_pop(L, 2);
+  lua_replace(L, modules);
+  lua_settop(L, modules);
+}
+
+/* Lets the script's `require` find the same modules, if it has one. */
+static void preload_modules(lua_State *L) {
+  lua_getfield(L, LUA_REGISTRYINDEX, "_PRELOAD");
+  if (lua_istable(L, -1)) {
+    for (const EmbeddedModule *module = embedded_modules; module->name; module++) {
+      lua_pushcfunction(L, require_module);
+      lua_setfield(L, -2, module->name);
+    }
+    lua_pushcfunction(L, require_module);
+    lua_setfield(L, -2, "limpa.core");
+  }
+  lua_pop(L, 1);
+}
+
+void open_modules(lua_State *L) {
+  lua_newtable(L);
+  lua_insert(L, -2);
+  lua_setfield(L, -2, "limpa.core");
+  preload_modules(L);
+  lua_setfield(L, LUA_REGISTRYINDEX, MODULES);
 }
 
 static int has_module(lua_State *L) {
@@ -90,31 +118,3 @@ static int list_modules(lua_State *L) {
 
 const luaL_Reg module_functions[] = {
     {"has_module", has_module}, {"modules", list_modules}, {NULL, NULL}};
-
-static void push_core(lua_State *L) {
-  lua_newtable(L);
-  for (const luaL_Reg *const *functions = all_functions; *functions; functions++)
-    luaL_setfuncs(L, *functions, 0);
-  lua_pushlightuserdata(L, NULL);
-  lua_setfield(L, -2, "null");
-  lua_pushliteral(L, LIMPA_VERSION);
-  lua_setfield(L, -2, "version");
-  open_datasets(L);
-  open_runs(L);
-}
-
-static void open_core(lua_State *L) {
-  open_session(L);
-  preload_modules(L);
-  lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
-  push_core(L);
-  lua_setfield(L, -2, "limpa.core");
-}
-
-int luaopen_limpa(lua_State *L) {
-  lua_getfield(L, LUA_REGISTRYINDEX, SESSION);
-  if (lua_isnil(L, -1))
-    open_core(L);
-  run_module(L, find_module("limpa"));
-  return 1;
-}

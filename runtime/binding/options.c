@@ -133,7 +133,10 @@ static Status copy_value(lua_State *L, Option *option, Arena *arena, int depth, 
 Status copy_options(lua_State *L, int index, Node *node, Error *error) {
   int top = lua_gettop(L);
   lua_pushvalue(L, index);
-  Status status = copy_value(L, &node->options, &node->arena, 0, error);
+  Option options; /* the node never sees a half-made one */
+  Status status = copy_value(L, &options, &node->arena, 0, error);
+  if (status == OK)
+    node->options = options;
   lua_settop(L, top);
   return status;
 }
