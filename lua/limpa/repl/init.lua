@@ -116,7 +116,7 @@ end
 function Repl:attempt(code)
   local succeeded, problem = xpcall(self.evaluate, console.locate, self, code)
   if not succeeded then
-    console.say((problem:gsub("^input:1: ", "")), "red")
+    console.say((tostring(problem):gsub("^input:1: ", "")), "red")
     self.assigned = nil
   end
   return succeeded
