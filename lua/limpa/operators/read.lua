@@ -24,7 +24,7 @@ local function build(source, given)
     return read_as(source, given.format or "csv", given)
   end
   local runs = {} -- of neighbouring files that have one format
-  local paths = sources.paths(source)
+  local paths = sources.paths(source --[[@as string|string[] ]])
   for _, path in ipairs(paths) do
     local format = formats.of_path(path) or "csv"
     if #runs == 0 or runs[#runs].format ~= format then

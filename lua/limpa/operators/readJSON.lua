@@ -7,7 +7,11 @@ local sources = require "limpa.sources"
 ---@return limpa.Dataset
 local function open(given)
   local lines = given.lines
-  if lines == nil and type(given.source) == "string" and formats.of_path(given.source) == "jsonl" then
+  if
+    lines == nil
+    and type(given.source) == "string"
+    and formats.of_path(given.source) == "jsonl"
+  then
     lines = true
   end
   if lines and given.path then
