@@ -78,11 +78,11 @@ function formats.writer(path, given)
   local name = given.format or formats.of_path(path)
   if not name then
     local problem = 'write: the extension of %s is not a known format; add format = "%s"'
-    return plan.fail(problem, path, table.concat(names, '" or "'))
+    plan.fail(problem, path, table.concat(names, '" or "'))
   elseif given.target then
     plan.fail("write: the path is given twice; leave out the option target")
   end
-  return formats.operator("write", name, given)
+  return formats.operator("write", name --[[@as string]], given)
 end
 
 return formats

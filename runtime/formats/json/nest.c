@@ -71,7 +71,8 @@ static bool take_piece(Slice *rest, Slice separator, Slice *piece) {
 static Items items_of(const Task *task, Nest nest, Cell cell) {
   bool stays = cell.type == CELL_NESTED ||
                cell_is_missing(node_spelling(task->step->node->inputs[0], nest.column), cell);
-  return (Items){task->step->config, nest.is_map, .ended = stays, .rest = cell_text(cell)};
+  return (Items){task->step->config, nest.is_map, .ended = stays, .rest = cell_text(cell),
+                 .value = SLICE("")};
 }
 
 /* A separator at the end is not followed by an item. */
