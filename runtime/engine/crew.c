@@ -7,6 +7,9 @@
 /* A leg of no more tasks than this is not worth starting threads for. */
 enum { SOLO_TASKS = 2 };
 
+/* A thread is started only if the memory limit is this many batches for each. */
+enum { BATCHES_PER_THREAD = 128 };
+
 /* Turns are short, and waking a sleeping thread takes about as long as this many spins. */
 enum { SPINS = 4000 };
 
@@ -18,7 +21,9 @@ static const double SHORT_STEP_SECONDS = 0.05;
 
 Status crew_init(Crew *crew, Session *session) {
   Memory *memory = &session->host.memory;
-  *crew = (Crew){.session = session, .size = session->host.threads, .started = 1, .next_task = 1};
+  size_t affordable = memory->limit / BATCHES_PER_THREAD / session->host.batch_bytes;
+  unsigned size = (unsigned)max_size(1, min_size(session->host.threads, affordable));
+  *crew = (Crew){.session = session, .size = size, .started = 1, .next_task = 1};
   lock_init(&crew->lock);
   signal_init(&crew->signal);
   crew->workers = memory_zeroed(memory, crew->size * sizeof(Worker));
@@ -185,10 +190,13 @@ Status crew_work(Crew *crew, double deadline, bool *ended, Error *error) {
 }
 
 void task_stop(Task *task) {
+  if (task_worker(task)->link == 0 || !task->step->audits)
+    task_end_leg(task);
+}
+
+void task_end_leg(Task *task) {
   Worker *worker = task_worker(task);
   Crew *crew = worker->crew;
-  if (worker->link > 0 && task->step->audits)
-    return;
   lock_acquire(&crew->lock);
   if (worker->number <= crew->stopped_at) {
     crew->stopped_link = worker->number < crew->stopped_at

@@ -11,7 +11,13 @@
 struct StepPrivate {
   size_t place; /* in the run's list of steps */
   unsigned uses;
+  const Operator *op; /* the node's, or its fallback */
   bool prepared;
+  /* Of a step that has a fallback. When it runs out of memory in mid-flow, the fallback starts from
+   * the first row, and those that have gone out already are skipped. */
+  RowCounter sent;
+  uint64_t to_skip;
+  _Atomic uint64_t overflowed_at; /* the task in which it did, or 0 */
   /* The pass that `prepare` has asked for: over `input`, or else `tasks` tasks. */
   BatchFunction pass;
   Step *input;
@@ -20,6 +26,11 @@ struct StepPrivate {
   Store journals[JOURNAL_KINDS];
   Turn journal_turn;
 };
+
+/* Only then does a step have a host of its own, with a share of the memory. */
+static inline bool step_may_fall_back(const Step *step) {
+  return step->host != step->node->host;
+}
 
 typedef struct Link {
   Step *step;
@@ -93,6 +104,9 @@ Status crew_work(Crew *crew, double deadline, bool *ended, Error *error);
 static inline Worker *task_worker(Task *task) {
   return (Worker *)task;
 }
+
+/* As task_stop, even in an audited step. */
+void task_end_leg(Task *task);
 
 /* Carries the worker's task through the leg. */
 Status task_run(Worker *worker);

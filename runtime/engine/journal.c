@@ -27,10 +27,6 @@ static Status add_entry(Task *task, Entry entry) {
   return buffer_append(entries, &entry, sizeof entry);
 }
 
-static Cell cell_of_name(const char *padded) {
-  return cell_make(slice_of(padded), CELL_STRING);
-}
-
 static inline bool text_differs(Cell a, Cell b) {
   if (a.size != b.size || a.bytes == b.bytes)
     return a.size != b.size;
@@ -42,8 +38,8 @@ static inline bool text_differs(Cell a, Cell b) {
 
 static Status log_changes(Task *task, const Batch *batch, uint32_t column, const Cell *after) {
   const Cell *before = batch->columns[column].cells;
-  Entry entry = {JOURNAL_CHANGES,
-                 .field = cell_of_name(task->step->node->schema.fields[column].name)};
+  Slice name = slice_of(task->step->node->schema.fields[column].name);
+  Entry entry = {JOURNAL_CHANGES, .field = cell_make(name, CELL_STRING)};
   for (uint32_t row = 0; row < batch->count; row++) {
     if (!text_differs(before[row], after[row]))
       continue;
@@ -113,7 +109,7 @@ Status task_reject(Task *task, Origin origin, uint32_t position, Slice text, con
   return add_entry(task, entry);
 }
 
-const Store *step_journal(const Step *step, JournalKind kind) {
+Store *step_journal(const Step *step, JournalKind kind) {
   return &step->own->journals[kind];
 }
 
@@ -127,7 +123,6 @@ static int compare_entries(const void *first, const void *second) {
 }
 
 static Status make_batch(Task *task, const Entry *entries, uint32_t count, Batch *batch) {
-  Node *node = task->step->node;
   Cell *cells = ARENA_ARRAY(task->scratch, Cell, (size_t)count * ENTRY_WIDTH),
        *columns[ENTRY_WIDTH];
   Origin *origins = ARENA_ARRAY(task->scratch, Origin, count);
@@ -136,14 +131,10 @@ static Status make_batch(Task *task, const Entry *entries, uint32_t count, Batch
   for (uint32_t column = 0; column < ENTRY_WIDTH; column++)
     batch->columns[column].cells = columns[column] = cells + (size_t)column * count;
   for (uint32_t row = 0; row < count; row++) {
-    Origin origin = origins[row] = entries[row].origin;
-    columns[ENTRY_SOURCE][row] =
-        cell_make(sources_find(&node->session->sources, origin).name, CELL_STRING);
-    TRY(cell_of_integer(task->scratch, (int64_t)origin_line(origin), &columns[ENTRY_LINE][row]));
+    origins[row] = entries[row].origin;
     columns[ENTRY_FIELD][row] = entries[row].field;
     columns[ENTRY_BEFORE][row] = entries[row].before;
     columns[ENTRY_AFTER][row] = entries[row].after;
-    columns[ENTRY_STEP][row] = cell_of_name(node->label);
   }
   return OK;
 }

@@ -28,12 +28,12 @@ static inline bool step_logs_changes(const Step *step) {
 
 typedef enum JournalKind { JOURNAL_REJECTS, JOURNAL_CHANGES, JOURNAL_KINDS } JournalKind;
 
-/* A journal's columns. A removed row has no field, and its whole text is `before`. A reject's text
- * is `before`, and its reason `after`. */
-enum { ENTRY_SOURCE, ENTRY_LINE, ENTRY_FIELD, ENTRY_BEFORE, ENTRY_AFTER, ENTRY_STEP, ENTRY_WIDTH };
+/* A journal's columns; each entry has its row's origin. A removed row has no field, and its whole
+ * text is `before`. A reject's text is `before`, and its reason `after`. */
+enum { ENTRY_FIELD, ENTRY_BEFORE, ENTRY_AFTER, ENTRY_WIDTH };
 
-/* From `prepare`: what this step recorded, once its output has flowed. */
-const Store *step_journal(const Step *step, JournalKind kind);
+/* What this step has recorded: all of it, once its output has flowed. */
+Store *step_journal(const Step *step, JournalKind kind);
 
 /* Appends the entries that the task has gathered for its step, in row order. */
 Status journal_flush(Task *task);

@@ -99,6 +99,7 @@ static Status remember_notice(Buffer *given, const char *message, bool *is_new) 
 }
 
 Status node_notice(Node *node, const char *format, ...) {
+  node = node->division.whole ? node->division.whole : node;
   Error notice = {{0}};
   va_list arguments;
   va_start(arguments, format);

@@ -16,6 +16,7 @@ typedef struct Flow {
   uint32_t streamed; /* how many of its inputs have begun to flow through it */
   bool satisfied;    /* no more of its rows are wanted */
   bool cut_short;    /* by a step downstream */
+  uint64_t sent;     /* rows that went out before the step fell back */
 } Flow;
 
 struct Run {
@@ -28,6 +29,7 @@ struct Run {
   uint32_t next_root;
   bool in_leg, committed;
   unsigned legs;
+  double deadline; /* of the current call to run_step */
 };
 
 Run *run_create(Node *const *roots, uint32_t count, RunPurpose purpose) {
@@ -63,7 +65,7 @@ static Link link_of(const Flow *flow) {
   Step *step = flow->step;
   if (flow->stage == PREPARING)
     return (Link){step, step->own->pass, step->own->input_number, false};
-  return (Link){step, step->node->op->transform, flow->streamed - 1, true};
+  return (Link){step, step->own->op->transform, flow->streamed - 1, true};
 }
 
 /* The leg goes from the top flow down to the first that is preparing, which consumes it. */
@@ -94,18 +96,20 @@ static void end_leg(Run *run) {
 static Status begin_flow(Flow *flow, Error *error) {
   Step *step = flow->step;
   flow->stage = STREAMING;
+  step->own->sent.rows = 0;
+  step->own->to_skip = flow->sent;
   /* Counts are left over only from a flow that was cut short. */
   if (step->recording && step->counts.rows_out > 0)
     step->counts = (Counts){0};
-  return step->node->op->begin ? step->node->op->begin(step, error) : OK;
+  return step->own->op->begin ? step->own->op->begin(step, error) : OK;
 }
 
 static Status prepare(Run *run, Flow *flow, Error *error) {
   Step *step = flow->step;
   struct StepPrivate *own = step->own;
   own->pass = NULL;
-  if (!own->prepared && step->node->op->prepare)
-    TRY(step->node->op->prepare(step, error));
+  if (!own->prepared && step->own->op->prepare)
+    TRY(step->own->op->prepare(step, error));
   if (!own->pass) {
     own->prepared = true;
     return begin_flow(flow, error);
@@ -119,7 +123,7 @@ static Status stream(Run *run, Flow *flow) {
   if (!flow->satisfied && flow->streamed < step->streams)
     return push_flow(run, step->inputs[flow->streamed++]);
   flow->stage = ENDING;
-  BatchFunction produce = step->node->op->produce;
+  BatchFunction produce = step->own->op->produce;
   return produce && !flow->satisfied ? start_leg(run, produce, step->tasks) : OK;
 }
 
@@ -138,7 +142,7 @@ static Status end_flow(Run *run, Flow *flow, Error *error) {
   step->counts.rows_in = count_rows_in(step);
   if (flow->cut_short)
     return OK;
-  Status status = step->node->op->end ? step->node->op->end(step, error) : OK;
+  Status status = step->own->op->end ? step->own->op->end(step, error) : OK;
   step->recording = false;
   return status;
 }
@@ -146,17 +150,37 @@ static Status end_flow(Run *run, Flow *flow, Error *error) {
 static Status commit(Run *run, Error *error) {
   for (size_t place = 0; place < steps_count(&run->steps); place++) {
     Step *step = steps_items(&run->steps)[place];
-    if (step->node->op->commit && step->own->prepared)
-      TRY(step->node->op->commit(step, error));
+    if (step->own->op->commit && step->own->prepared)
+      TRY(step->own->op->commit(step, error));
   }
   run->committed = true;
   return OK;
 }
 
-static Status advance(Run *run, double deadline, Error *error) {
+/* Drops the flows that feed the one at `depth`, and starts that again as its step's fallback. */
+static Status fall_back(Run *run, size_t depth) {
+  Flow *flow = &run->flows[depth - 1];
+  uint64_t sent = flow->stage == PREPARING ? 0 : flow->step->own->sent.rows;
+  run->in_leg = false;
+  run->depth = depth;
+  *flow = (Flow){.step = flow->step, .sent = sent};
+  return steps_fall_back(&run->steps, flow->step);
+}
+
+/* A step that is preparing has given nothing to anyone, so it can simply start again. */
+static Status recover(Run *run) {
+  size_t depth = run->depth;
+  while (run->in_leg && depth > 1 && run->flows[depth - 1].stage != PREPARING)
+    depth--;
+  const Flow *flow = depth > 0 ? &run->flows[depth - 1] : NULL;
+  bool can_recover = flow && flow->stage == PREPARING && flow->step->host->memory.outgrown;
+  return can_recover ? fall_back(run, depth) : ERR_MEMORY;
+}
+
+static Status advance(Run *run, Error *error) {
   if (run->in_leg) {
     bool ended;
-    TRY(crew_work(&run->crew, deadline, &ended, error));
+    TRY(crew_work(&run->crew, run->deadline, &ended, error));
     if (ended)
       end_leg(run);
     return OK;
@@ -168,16 +192,23 @@ static Status advance(Run *run, double deadline, Error *error) {
                ? push_flow(run, run->steps.roots[run->next_root++])
                : commit(run, error);
   Flow *flow = &run->flows[run->depth - 1];
+  if (flow->step->own->overflowed_at && !flow->cut_short)
+    return fall_back(run, run->depth);
   return flow->stage == PREPARING   ? prepare(run, flow, error)
          : flow->stage == STREAMING ? stream(run, flow)
                                     : end_flow(run, flow, error);
 }
 
+double run_time_left(const Run *run) {
+  return run->deadline - system_seconds();
+}
+
 Status run_step(Run *run, double seconds, bool *done, Error *error) {
-  double deadline = system_seconds() + seconds;
+  run->deadline = system_seconds() + seconds;
   while (!run->committed) {
-    TRY(advance(run, deadline, error));
-    if (system_seconds() >= deadline)
+    Status status = advance(run, error);
+    TRY(status == ERR_MEMORY ? recover(run) : status);
+    if (run_time_left(run) <= 0)
       break;
   }
   *done = run->committed;

@@ -18,6 +18,9 @@ Run *run_create(Node *const *roots, uint32_t count, RunPurpose purpose);
 /* Works for about `seconds`, which may be INFINITY. After a failure the run can only be freed. */
 Status run_step(Run *run, double seconds, bool *done, Error *error);
 
+/* From a hook: the seconds that are left of the step that called it. */
+double run_time_left(const Run *run);
+
 void run_free(Run *run);
 
 /* Creates, steps and frees a run of one node. */

@@ -26,6 +26,7 @@ static Status add_step(Steps *steps, struct Run *run, const Crew *crew, Node *no
                  .run = run,
                  .inputs = inputs,
                  .own = own};
+  own->op = node->op;
   own->place = steps_count(steps);
   for (int kind = 0; kind < JOURNAL_KINDS; kind++)
     own->journals[kind] = store_make(node->host, ENTRY_WIDTH);
@@ -58,7 +59,7 @@ static Status add_steps(Steps *steps, struct Run *run, const Crew *crew, Node *r
 
 static void pass_needs_upstream(const Step *step) {
   const Node *node = step->node;
-  bool reads_twice = node->op->prepare && !node->op->reads_once;
+  bool reads_twice = (node->op->prepare && !node->op->reads_once) || node->division.fallback;
   for (uint32_t i = 0; i < node->input_count; i++) {
     Step *input = step->inputs[i];
     input->reread |= ++input->own->uses > 1 || reads_twice || (step->reread && i < node->streams);
@@ -78,6 +79,30 @@ static Status add_roots(Steps *steps, struct Run *run, const Crew *crew, Node *c
   return OK;
 }
 
+/* Steps that can fall back divide a quarter of the memory among them, and may each take more while
+ * half of it is free. */
+static Status share_memory(Steps *steps) {
+  size_t sharers = 0;
+  for (size_t place = 0; place < steps_count(steps); place++)
+    sharers += steps_items(steps)[place]->node->division.fallback != NULL;
+  for (size_t place = 0; sharers > 0 && place < steps_count(steps); place++) {
+    Step *step = steps_items(steps)[place];
+    Host *whole = step->host;
+    if (!step->node->division.fallback || !temp_files_allowed(whole))
+      continue;
+    Host *own = ARENA_ARRAY(&steps->arena, Host, 1);
+    if (!own)
+      return ERR_MEMORY;
+    *own = (Host){.threads = whole->threads,
+                  .batch_bytes = whole->batch_bytes,
+                  .hash_seed = whole->hash_seed};
+    memory_init_share(&own->memory, &whole->memory, whole->memory.limit / 4 / sharers);
+    step->host = own;
+    step->arena = arena_make(&own->memory);
+  }
+  return OK;
+}
+
 Status steps_init(Steps *steps, struct Run *run, const Crew *crew, Node *const *roots,
                   uint32_t count) {
   Memory *memory = &crew->session->host.memory;
@@ -87,17 +112,39 @@ Status steps_init(Steps *steps, struct Run *run, const Crew *crew, Node *const *
     steps_items(steps)[place]->node->visit = NULL;
     pass_needs_upstream(steps_items(steps)[place]);
   }
-  return status;
+  return status == OK ? share_memory(steps) : status;
+}
+
+static void close_step(Step *step) {
+  if (step->own->op->close)
+    step->own->op->close(step);
+  for (int kind = 0; kind < JOURNAL_KINDS; kind++)
+    store_free(&step->own->journals[kind]);
+  arena_free(&step->arena);
+}
+
+Status steps_fall_back(Steps *steps, Step *step) {
+  const Operator *fallback = step->node->division.fallback;
+  void *state = arena_zeroed(&steps->arena, 1, fallback->state_size);
+  if (!state)
+    return ERR_MEMORY;
+  close_step(step);
+  step->own->op = fallback;
+  step->own->prepared = false;
+  step->own->overflowed_at = 0;
+  step->state = state;
+  step->host = step->node->host;
+  step->arena = arena_make(&step->host->memory);
+  step->phase = step->streams = 0;
+  step->counts = (Counts){0};
+  step->recording = true;
+  return OK;
 }
 
 void steps_free(Steps *steps) {
   for (size_t place = steps_count(steps); place-- > 0;) {
     Step *step = steps_items(steps)[place];
-    if (step->node->op->close)
-      step->node->op->close(step);
-    for (int kind = 0; kind < JOURNAL_KINDS; kind++)
-      store_free(&step->own->journals[kind]);
-    arena_free(&step->arena);
+    close_step(step);
     buffer_free(&step->result);
     step->node->runs--;
     node_release(step->node);

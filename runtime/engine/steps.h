@@ -15,6 +15,9 @@ typedef struct Steps {
 Status steps_init(Steps *steps, struct Run *run, const Crew *crew, Node *const *roots,
                   uint32_t count);
 
+/* Drops all that the step has done, and makes its operator its node's fallback. */
+Status steps_fall_back(Steps *steps, Step *step);
+
 /* Closes every step. Steps whose init failed may be freed. */
 void steps_free(Steps *steps);
 

@@ -1,14 +1,46 @@
 /* One task's trip through its leg, and the turns that it takes on the way. */
 #include "engine/crew.h"
 
-/* Accounts for a batch that leaves the link that the worker is at. */
-static Status leave_link(Worker *worker, const Batch *batch) {
-  const Link *link = &worker->crew->leg.links[worker->link];
-  if (!link->step->recording)
+/* Counts the rows that a step has sent on, in order, and drops those that it has sent before. */
+static Status skip_sent_rows(Task *task, Batch *batch) {
+  struct StepPrivate *own = task->step->own;
+  uint64_t first;
+  TRY(task_number_rows(task, &own->sent, batch->count, &first));
+  if (first >= own->to_skip)
     return OK;
-  if (link->has_output)
-    link->step->counts.rows_out += batch->count;
-  return journal_flush(&worker->task);
+  uint32_t skipped = (uint32_t)min_size(own->to_skip - first, batch->count);
+  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count - skipped);
+  for (uint32_t row = skipped; rows && row < batch->count; row++)
+    rows[row - skipped] = row;
+  return rows ? batch_select(batch, rows, batch->count - skipped) : ERR_MEMORY;
+}
+
+/* Accounts for a batch that leaves the link that the worker is at. */
+static Status leave_link(Worker *worker, Batch *batch) {
+  const Link *link = &worker->crew->leg.links[worker->link];
+  Step *step = link->step;
+  if (link->has_output && step->recording)
+    step->counts.rows_out += batch->count;
+  if (link->has_output && (step_may_fall_back(step) || step->own->to_skip > 0))
+    TRY(skip_sent_rows(&worker->task, batch));
+  return step->recording ? journal_flush(&worker->task) : OK;
+}
+
+/* A step that runs out of memory in mid-flow must not fail the task, since the steps after it have
+ * to finish what they have begun. It ends the leg, and gives no more rows. */
+static Status call_link(Worker *worker, const Link *link, Batch *batch) {
+  Step *step = link->step;
+  if (!link->has_output || !step_may_fall_back(step))
+    return link->function(&worker->task, batch);
+  if (step->own->overflowed_at != worker->number) {
+    Status status = link->function(&worker->task, batch);
+    if (status != ERR_MEMORY || !step->host->memory.outgrown)
+      return status;
+    step->own->overflowed_at = worker->number;
+    task_end_leg(&worker->task);
+  }
+  worker->entries.size = 0;
+  return batch_reset(batch, 0, step->node->schema.count, NULL);
 }
 
 static void enter_link(Worker *worker, size_t place) {
@@ -24,7 +56,7 @@ static Status follow_links(Worker *worker, size_t first, Batch *batch) {
     if (place == 1)
       worker->crew->rows += batch->count;
     enter_link(worker, place);
-    TRY(leg->links[place].function(&worker->task, batch));
+    TRY(call_link(worker, &leg->links[place], batch));
     TRY(leave_link(worker, batch));
   }
   return OK;

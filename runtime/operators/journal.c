@@ -2,13 +2,17 @@
  * step by step. Any inputs before that are journals kept from earlier runs, and come first. */
 #include "engine/journal.h"
 #include "engine/run.h"
+#include "table/origin_cells.h"
+
+/* The columns that are added to a journal's own. */
+enum { ENTRY_SOURCE = ENTRY_WIDTH, ENTRY_LINE, ENTRY_STEP, FULL_WIDTH };
 
 typedef struct JournalColumn {
   const char *name;
   uint32_t entry;
 } JournalColumn;
 
-static const JournalColumn LAYOUTS[JOURNAL_KINDS][ENTRY_WIDTH] = {
+static const JournalColumn LAYOUTS[JOURNAL_KINDS][FULL_WIDTH] = {
     [JOURNAL_REJECTS] = {{"source", ENTRY_SOURCE},
                          {"line", ENTRY_LINE},
                          {"step", ENTRY_STEP},
@@ -24,12 +28,13 @@ static const JournalColumn LAYOUTS[JOURNAL_KINDS][ENTRY_WIDTH] = {
 
 typedef struct Config {
   JournalKind kind;
-  uint32_t entries[ENTRY_WIDTH];
+  uint32_t entries[FULL_WIDTH];
 } Config;
 
 typedef struct JournalPage {
   const Store *store;
   size_t page;
+  const char *step;
 } JournalPage;
 
 static Status plan(Node *node, Error *error) {
@@ -40,7 +45,7 @@ static Status plan(Node *node, Error *error) {
   node->streams = node->input_count - 1;
   node_clear_fields(node);
   const JournalColumn *layout = LAYOUTS[config->kind];
-  for (uint32_t i = 0; i < ENTRY_WIDTH && layout[i].name; i++) {
+  for (uint32_t i = 0; i < FULL_WIDTH && layout[i].name; i++) {
     config->entries[i] = layout[i].entry;
     TRY(node_new_field(node, layout[i].name,
                        layout[i].entry == ENTRY_LINE ? KIND_NUMBER : KIND_TEXT, error));
@@ -58,7 +63,8 @@ static Status list_pages(Step *step, const Step *input) {
   Buffer *pages = step->state;
   *pages = buffer_make(&step->host->memory);
   for (size_t i = 0; i < count; i++) {
-    JournalPage next = {step_journal(steps[i], ((const Config *)step->config)->kind), 0};
+    JournalPage next = {step_journal(steps[i], ((const Config *)step->config)->kind), 0,
+                        steps[i]->node->label};
     for (; is_upstream[i] && next.page < store_pages(next.store); next.page++)
       TRY(buffer_append(pages, &next, sizeof next));
   }
@@ -75,10 +81,25 @@ static Status prepare(Step *step, Error *error) {
   return list_pages(step, step->inputs[last]);
 }
 
+static Status add_places(Task *task, Batch *batch, const char *step) {
+  const Cell *sources = source_cells(&task->step->node->session->sources, batch);
+  const Cell *lines = line_cells(batch);
+  Cell *steps = ARENA_ARRAY(task->scratch, Cell, batch->count);
+  if (!sources || !lines || !steps)
+    return ERR_MEMORY;
+  Cell label = cell_make(slice_of(step), CELL_STRING);
+  for (uint32_t row = 0; row < batch->count; row++)
+    steps[row] = label;
+  TRY(batch_set_cells(batch, ENTRY_SOURCE, sources));
+  TRY(batch_set_cells(batch, ENTRY_LINE, lines));
+  return batch_set_cells(batch, ENTRY_STEP, steps);
+}
+
 static Status produce(Task *task, Batch *batch) {
   const Config *config = task->step->config;
   JournalPage page = BUFFER_ITEMS((Buffer *)task->step->state, JournalPage)[task->index];
   TRY(store_read(page.store, page.page, batch, task->error));
+  TRY(add_places(task, batch, page.step));
   return batch_project(batch, config->entries, task->step->node->schema.count);
 }
 

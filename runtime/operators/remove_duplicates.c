@@ -65,6 +65,7 @@ static Status plan(Node *node, Error *error) {
   config->counts = count_field != NULL;
   TRY(plan_keys(node, config, error));
   TRY(plan_order(node, config, error));
+  node_divide_by(node, &config->keys, NULL);
   config->elects = config->keep != KEEP_FIRST || config->order.count > 0 || config->counts;
   return count_field ? node_new_field(node, count_field, KIND_NUMBER, error) : OK;
 }

@@ -53,6 +53,8 @@ typedef struct Collection {
 
 /* The copy will know nothing of where its columns were made, so their kinds are settled now. */
 static Status plan_collect(Node *node, Error *error) {
+  if (option_flag(&node->options, "settled"))
+    return OK; /* the caller has settled those that need it */
   Columns all;
   TRY(node_all_columns(node, node->inputs[0], &all));
   return node_settle(node->inputs[0], all, error);

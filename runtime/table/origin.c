@@ -11,7 +11,7 @@ typedef struct Entry {
   uint32_t next;
 } Entry;
 
-enum { MAX_SOURCES = (1 << (64 - ORIGIN_LINE_BITS)) - 1 };
+enum { MAX_SOURCES = (1 << (64 - ORIGIN_LINE_BITS)) - 2 };
 
 void sources_init(Sources *sources, Memory *memory) {
   *sources = (Sources){.names = arena_make(memory), .entries = buffer_make(memory)};
@@ -55,7 +55,7 @@ Status sources_add(Sources *sources, Slice name, const char *unit, Origin *sourc
 
 SourceName sources_find(Sources *sources, Origin origin) {
   uint32_t number = (uint32_t)(origin >> ORIGIN_LINE_BITS);
-  if (number == 0)
+  if (number == 0 || origin >= STAND_IN_ORIGIN)
     return (SourceName){{no_text, 0}, "row"};
   lock_acquire(&sources->lock);
   SourceName source = entry_of(sources, number)->source;

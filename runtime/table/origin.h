@@ -14,6 +14,9 @@ typedef uint64_t Origin;
 
 enum { ORIGIN_LINE_BITS = 40 };
 
+/* This and the origins above it belong to no source. They number rows while those are spilled. */
+#define STAND_IN_ORIGIN (UINT64_MAX << ORIGIN_LINE_BITS)
+
 static inline uint64_t origin_line(Origin origin) {
   return origin & ((1ULL << ORIGIN_LINE_BITS) - 1);
 }

@@ -1,0 +1,145 @@
+#include "engine/partition.h"
+
+#include "kernels/random.h"
+
+/* A stretch of real origins that is read at once holds no more than this many. */
+enum { WINDOW = 8192 };
+
+Status partitions_init(Partitions *partitions, Step *step, Error *error) {
+  const Node *node = step->node;
+  partitions->division = &node->division;
+  partitions->input_count = node->division.keys[1] ? 2 : 1;
+  for (uint32_t input = 0; input < partitions->input_count; input++)
+    for (int i = 0; i < PARTITIONS; i++)
+      partitions->rows[input][i] =
+          store_make_in(step->host, node->inputs[input]->schema.count, &partitions->file);
+  TRY(temp_file_open(&partitions->file.temp, step->host, error));
+  return temp_file_open(&partitions->real_origins.temp, step->host, error);
+}
+
+void partitions_free(Partitions *partitions) {
+  for (uint32_t input = 0; input < partitions->input_count; input++)
+    for (int i = 0; i < PARTITIONS; i++)
+      store_free(&partitions->rows[input][i]);
+  temp_file_close(&partitions->file.temp);
+  temp_file_close(&partitions->real_origins.temp);
+}
+
+Status partitions_seal(Partitions *partitions, Error *error) {
+  for (uint32_t input = 0; input < partitions->input_count; input++)
+    for (int i = 0; i < PARTITIONS; i++)
+      TRY(store_seal(&partitions->rows[input][i], error));
+  return OK;
+}
+
+static bool origins_rise(const Batch *batch, Origin last) {
+  bool rise = true;
+  for (uint32_t row = 0; row < batch->count; last = batch->origins[row++])
+    rise &= batch->origins[row] > last;
+  return rise;
+}
+
+/* Numbers come after all real origins, so once they have begun, no real one rises. */
+static Status make_origins_rise(Task *task, Partitions *partitions, Batch *batch) {
+  TRY(turn_take(task, &partitions->numbering));
+  if (!origins_rise(batch, partitions->last_origin)) {
+    uint64_t offset;
+    Slice real = {(const char *)batch->origins, batch->count * sizeof(Origin)};
+    TRY(spill_append(&partitions->real_origins, real, &offset, task->error));
+    batch->origins =
+        consecutive_origins(task->scratch, STAND_IN_ORIGIN + offset / sizeof(Origin), batch->count);
+    if (!batch->origins)
+      return ERR_MEMORY;
+  }
+  if (batch->count > 0)
+    partitions->last_origin = batch->origins[batch->count - 1];
+  turn_give(task, &partitions->numbering);
+  return OK;
+}
+
+Status partitions_restore_origins(const Partitions *partitions, Batch *batch, Error *error) {
+  if (partitions->real_origins.size == 0)
+    return OK;
+  const Origin *given = batch->origins;
+  Origin *real = ARENA_ARRAY(batch->scratch, Origin, batch->count);
+  Origin *window = ARENA_ARRAY(batch->scratch, Origin,
+                               min_size(WINDOW, partitions->real_origins.size / sizeof(Origin)));
+  if (!real || !window)
+    return ERR_MEMORY;
+  for (uint32_t row = 0, end = 0; row < batch->count;) {
+    Origin first = given[row];
+    while (end < batch->count && given[end] - first < WINDOW)
+      end++;
+    if (first >= STAND_IN_ORIGIN)
+      TRY(temp_file_read(&partitions->real_origins.temp, (first - STAND_IN_ORIGIN) * sizeof(Origin),
+                         window, (given[end - 1] - first + 1) * sizeof(Origin), error));
+    for (; row < end; row++)
+      real[row] = first >= STAND_IN_ORIGIN ? window[given[row] - first] : given[row];
+  }
+  batch->origins = real;
+  return OK;
+}
+
+/* A row with no key matches nothing, so it may go anywhere. */
+static inline uint32_t partition_of(const Division *division, uint64_t word, Origin origin) {
+  if (division->depth > 0 && word == division->lone_key && word != ABSENT_KEY)
+    return LONE_PARTITION;
+  return 1 + (uint32_t)random_below(division->keys[0]->seed + division->depth,
+                                    word == ABSENT_KEY ? origin : word, PARTITIONS - 1);
+}
+
+/* Lists the rows partition by partition, and leaves in `ends`, which starts as zeros, where each
+ * partition's rows end. */
+static const uint32_t *deal_rows(const Division *division, const Batch *batch, const Keys *keys,
+                                 uint32_t ends[PARTITIONS + 1]) {
+  uint8_t *chosen = ARENA_ARRAY(batch->scratch, uint8_t, batch->count);
+  uint32_t *rows = ARENA_ARRAY(batch->scratch, uint32_t, batch->count);
+  if (!chosen || !rows)
+    return NULL;
+  Division own = *division;
+  for (uint32_t row = 0; row < keys->count; row++) {
+    chosen[row] = (uint8_t)partition_of(&own, keys->words[row], batch->origins[row]);
+    ends[chosen[row] + 1]++;
+  }
+  for (int i = 1; i < PARTITIONS; i++)
+    ends[i] += ends[i - 1];
+  for (uint32_t row = 0; row < keys->count; row++)
+    rows[ends[chosen[row]]++] = row;
+  return rows;
+}
+
+/* Packs the batch, and says where in it each partition's rows end. */
+static Status pack_shares(Task *task, Batch *batch, const uint32_t *ends,
+                          const char *limits[PARTITIONS + 1]) {
+  Slice packed;
+  TRY(rows_pack(batch, task->room, task->scratch, &packed));
+  const Row *next = (const Row *)packed.bytes;
+  limits[0] = packed.bytes;
+  for (uint32_t i = 0, row = 0; i < PARTITIONS; i++) {
+    for (; row < ends[i]; row++)
+      next = row_after(next, batch->width);
+    limits[i + 1] = (const char *)next;
+  }
+  return OK;
+}
+
+Status task_partition(Task *task, Partitions *partitions, Batch *batch) {
+  Keys keys;
+  uint32_t ends[PARTITIONS + 1] = {0};
+  const char *limits[PARTITIONS + 1];
+  TRY(make_origins_rise(task, partitions, batch));
+  TRY(keys_encode(partitions->division->keys[task->input], batch, task->room, &keys));
+  const uint32_t *rows = deal_rows(partitions->division, batch, &keys, ends);
+  TRY(rows ? batch_select(batch, rows, batch->count) : ERR_MEMORY);
+  TRY(pack_shares(task, batch, ends, limits));
+  TRY(turn_take(task, &partitions->storing));
+  for (uint32_t i = 0, start = 0; i < PARTITIONS; start = ends[i++]) {
+    Store *store = &partitions->rows[task->input][i];
+    if (store->rows == 0 && ends[i] > start)
+      partitions->first_keys[i] = keys.words[rows[start]];
+    Slice share = {limits[i], (size_t)(limits[i + 1] - limits[i])};
+    TRY(store_append(store, share, ends[i] - start, task->error));
+  }
+  turn_give(task, &partitions->storing);
+  return OK;
+}

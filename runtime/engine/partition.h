@@ -1,0 +1,37 @@
+/* Deals a step's input rows into partitions on disk, by key, so that each can be worked on alone.
+ *
+ * Results are put back in order by their origins, so these must rise. In the rows of one file they
+ * do. From the first batch where they do not, rows get numbers in their place, and the real
+ * origins wait in a file. */
+#ifndef LIMPA_ENGINE_PARTITION_H
+#define LIMPA_ENGINE_PARTITION_H
+
+#include "engine/operator.h"
+
+enum { PARTITIONS = 64, LONE_PARTITION = 0 };
+
+/* A zeroed one may be freed. */
+typedef struct Partitions {
+  const Division *division;
+  uint32_t input_count;
+  Store rows[2][PARTITIONS]; /* by input */
+  /* The first key of the last input in each: if one key is huge, probably that one. */
+  uint64_t first_keys[PARTITIONS];
+  SpillFile file, real_origins;
+  Origin last_origin;
+  Turn numbering, storing;
+} Partitions;
+
+Status partitions_init(Partitions *partitions, Step *step, Error *error);
+void partitions_free(Partitions *partitions);
+
+/* From a consumer of each input in turn. */
+Status task_partition(Task *task, Partitions *partitions, Batch *batch);
+
+/* After each input. */
+Status partitions_seal(Partitions *partitions, Error *error);
+
+/* Gives the rows of a batch, which are in order, the origins that they came with. */
+Status partitions_restore_origins(const Partitions *partitions, Batch *batch, Error *error);
+
+#endif

@@ -1,0 +1,115 @@
+#include "engine/spilling.h"
+
+#include "kernels/sort.h"
+
+/* Larger piles would sort out of cache, and hold up a stepped run for longer. */
+enum { LARGEST_PILE = 64 << 20, FETCH_AHEAD = 16 };
+
+static Pile pile_make(Memory *memory) {
+  return (Pile){arena_make(memory), buffer_make(memory), 0};
+}
+
+static void pile_free(Pile *pile) {
+  arena_free(&pile->rows);
+  buffer_free(&pile->entries);
+}
+
+Status spill_init(Spill *spill, Step *step, MergeOrder order, uint32_t width, uint32_t sharers,
+                  Error *error) {
+  Memory *memory = &step->host->memory;
+  size_t spare = memory->limit - min_size(memory->used, memory->limit);
+  spill->pile_size = min_size(spare / 3 / (step->workers + 1) / sharers, LARGEST_PILE);
+  spill->filling = pile_make(memory);
+  for (unsigned worker = 0; worker < MAX_THREADS; worker++)
+    spill->sorting[worker] = pile_make(memory);
+  return merge_init(&spill->merge, step->host, order, width, error);
+}
+
+static void free_piles(Spill *spill) {
+  pile_free(&spill->filling);
+  for (unsigned worker = 0; worker < MAX_THREADS; worker++)
+    pile_free(&spill->sorting[worker]);
+}
+
+void spill_free(Spill *spill) {
+  free_piles(spill);
+  merge_free(&spill->merge);
+}
+
+static Status pile_add(Pile *pile, Slice packed, const OrderKey *keys, uint32_t count,
+                       uint32_t width) {
+  const Row *row = (const Row *)arena_copy(&pile->rows, packed);
+  TRY(row ? buffer_reserve(&pile->entries, count * sizeof(SortEntry)) : ERR_MEMORY);
+  SortEntry *entries = (SortEntry *)(void *)(pile->entries.bytes + pile->entries.size);
+  for (uint32_t i = 0; i < count; i++, row = row_after(row, width)) {
+    entries[i] = (SortEntry){keys[i], {.item = row}};
+    if (keys[i].tail) {
+      TRY(order_keep(&entries[i].key, &pile->rows));
+      pile->size += keys[i].tail->size;
+    }
+  }
+  pile->entries.size += count * sizeof(SortEntry);
+  pile->size += packed.size + 2 * sizeof(SortEntry) * count; /* sorting borrows as much again */
+  return OK;
+}
+
+static Status write_entries(Task *task, const SortEntry *entries, uint32_t count, Store *run) {
+  Buffer *page = task->room;
+  for (uint32_t first = 0, end = 0; first < count; first = end) {
+    for (page->size = 0; end < count && page->size < run->host->batch_bytes; end++) {
+      const char *ahead = entries[min_size(end + FETCH_AHEAD, count - 1)].item;
+      __builtin_prefetch(ahead);
+      __builtin_prefetch(ahead + 64);
+      TRY(run_append_keyed(page, &entries[end].key, entries[end].item, run->width));
+    }
+    TRY(store_append(run, buffer_slice(page), end - first, task->error));
+    TRY(task_check(task));
+  }
+  return store_seal(run, task->error);
+}
+
+/* Sorts the pile into the run, and leaves it empty but with its memory. */
+static Status drain(Task *task, Pile *pile, Store *run) {
+  SortEntry *entries = BUFFER_ITEMS(&pile->entries, SortEntry);
+  uint32_t count = (uint32_t)BUFFER_COUNT(&pile->entries, SortEntry);
+  TRY(run ? sort_entries(entries, count, &pile->rows) : ERR_MEMORY);
+  TRY(write_entries(task, entries, count, run));
+  arena_rewind(&pile->rows, (ArenaMark){0});
+  pile->entries.size = pile->size = 0;
+  return OK;
+}
+
+/* Whoever fills a pile takes it away to sort, while the other threads fill the next. */
+Status task_spill_sorted(Task *task, Spill *spill, Batch *batch, const OrderKey *keys) {
+  Slice packed;
+  TRY(rows_pack(batch, task->room, task->scratch, &packed));
+  TRY(turn_take(task, &spill->turn));
+  TRY(pile_add(&spill->filling, packed, keys, batch->count, batch->width));
+  if (spill->filling.size <= spill->pile_size) {
+    turn_give(task, &spill->turn);
+    return OK;
+  }
+  Pile full = spill->filling, *mine = &spill->sorting[task->worker];
+  spill->filling = *mine;
+  *mine = full;
+  Store *run = merge_add_run(&spill->merge);
+  turn_give(task, &spill->turn);
+  return drain(task, mine, run);
+}
+
+Status task_finish_spill(Task *task, Spill *spill) {
+  TRY(drain(task, &spill->filling, merge_add_run(&spill->merge)));
+  free_piles(spill);
+  return OK;
+}
+
+Status task_merge(Task *task, Spill *spill, Batch *batch) {
+  PackedRows rows;
+  bool ended;
+  TRY(turn_take(task, &spill->turn));
+  TRY(merge_next(&spill->merge, task->room, &rows, &ended, task->error));
+  if (ended)
+    task_stop(task);
+  turn_give(task, &spill->turn);
+  return batch_of_packed(batch, rows, spill->merge.width);
+}

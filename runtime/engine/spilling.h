@@ -1,0 +1,37 @@
+/* Runs on disk, as steps use them: writing sorted ones, and reading any back as one stream. */
+#ifndef LIMPA_ENGINE_SPILLING_H
+#define LIMPA_ENGINE_SPILLING_H
+
+#include "engine/operator.h"
+#include "kernels/merge.h"
+
+/* Consecutive rows that will become one run. */
+typedef struct Pile {
+  Arena rows;
+  Buffer entries;
+  size_t size;
+} Pile;
+
+/* A zeroed one may be freed. */
+typedef struct Spill {
+  Merge merge;
+  Turn turn;
+  Pile filling, sorting[MAX_THREADS];
+  size_t pile_size;
+} Spill;
+
+/* `sharers` is how many spills the step fills at once. */
+Status spill_init(Spill *spill, Step *step, MergeOrder order, uint32_t width, uint32_t sharers,
+                  Error *error);
+void spill_free(Spill *spill);
+
+/* From a consumer: adds rows to be sorted, stably, by their keys. */
+Status task_spill_sorted(Task *task, Spill *spill, Batch *batch, const OrderKey *keys);
+
+/* From one task, once all rows are added. */
+Status task_finish_spill(Task *task, Spill *spill);
+
+/* From each of UNTIL_STOPPED tasks, after merge_rewind: makes `batch` the next rows, if any. */
+Status task_merge(Task *task, Spill *spill, Batch *batch);
+
+#endif
