@@ -57,7 +57,7 @@ static inline Slice run_of(const Segment *segment, uint32_t row) {
 }
 
 /* A cell that ends in part of a long separator would run into the separator after it. */
-static bool needs_quotes(Slice text, const Style *style) {
+bool needs_quotes(Slice text, const Style *style) {
   Slice separator = style->separator;
   for (size_t i = 0; i < text.size; i++) {
     char byte = text.bytes[i];
@@ -106,6 +106,15 @@ static inline char *put_cell(char *to, Slice text, Specials specials, const Styl
   }
 }
 
+static inline Specials specials_of(const Style *style) {
+  return (Specials){repeat16((uint8_t)style->separator.bytes[0]), repeat16((uint8_t)style->quote),
+                    style->quote_all};
+}
+
+char *encode_cell(char *to, Slice text, const Style *style) {
+  return put_cell(to, text, specials_of(style), style);
+}
+
 static inline char *put_mark(char *to, Slice mark) {
   memcpy(to, mark.bytes, 8);
   if (mark.size > 8)
@@ -122,8 +131,7 @@ static char *make_room(Buffer *out, const char *to, size_t size) {
 static Status encode_segments(Layout layout, uint32_t count, const Style *style, Buffer *out,
                               size_t *ends) {
   Slice separator = style->separator, line_end = style->line_end;
-  Specials specials = {repeat16((uint8_t)separator.bytes[0]), repeat16((uint8_t)style->quote),
-                       style->quote_all};
+  Specials specials = specials_of(style);
   size_t marks_size = separator.size + line_end.size + 2;
   TRY(buffer_reserve(out, count * line_end.size));
   char *to = out->bytes + out->size, *limit = out->bytes + out->capacity;

@@ -14,6 +14,11 @@ typedef struct Style {
 /* Commas, double quotes and LF. */
 extern const Style standard_style;
 
+bool needs_quotes(Slice text, const Style *style);
+
+/* Writes one padded cell, in at most twice its size and 2, and gives its end. `to` is padded. */
+char *encode_cell(char *to, Slice text, const Style *style);
+
 /* Appends the rows to `out`. If `ends` is given, it gets the size of `out` after each row. */
 Status encode_rows(Batch *batch, const Style *style, Buffer *out, size_t *ends);
 

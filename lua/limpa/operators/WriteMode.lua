@@ -1,0 +1,32 @@
+local options = require "limpa.options"
+local plan = require "limpa.plan"
+local targets = require "limpa.targets"
+
+local modes = {}
+for _, mode in ipairs(targets.option.mode.choices) do
+  modes[mode] = mode
+end
+
+-- A mistyped mode must not be nil, which would mean overwriting.
+setmetatable(modes, {
+  __index = function(_, name)
+    if type(name) == "string" and name:find "^%a" then
+      return options.check_one(targets.option.mode, name, "WriteMode")
+    end
+  end,
+  __newindex = function()
+    plan.fail "WriteMode cannot be changed"
+  end,
+})
+
+---@type limpa.Declaration
+return {
+  topic = "Reading and writing",
+  summary = "The values of a writer's `mode`: `OVERWRITE`, `CREATE_NEW` and `APPEND`.",
+  returns = "{OVERWRITE: string, CREATE_NEW: string, APPEND: string}",
+  value = modes,
+  example = [[
+local day = dr.readDelimitedText{text = "day,sold\nMon,4\n"}
+day:write("out/sales.csv")
+day:write("out/sales.csv", {mode = dr.WriteMode.APPEND})]],
+}

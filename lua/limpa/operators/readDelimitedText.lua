@@ -1,0 +1,194 @@
+local core = require "limpa.core"
+local delimited = require "limpa.delimited"
+local options = require "limpa.options"
+local plan = require "limpa.plan"
+local schema = require "limpa.schema"
+local sources = require "limpa.sources"
+
+-- Options that say where the text is, and not how it is written.
+local PLACES = { "source", "text", "sourceField", "compression", "parked", "step" }
+
+---@param value any
+---@param where string
+---@return string[]
+local function check_markers(value, where)
+  local list = options.types.list.convert(value) or { value }
+  for place, marker in ipairs(list) do
+    if type(marker) ~= "string" and type(marker) ~= "number" then
+      plan.fail("%s must list strings, not %s", where, options.describe(marker))
+    end
+    list[place] = tostring(marker)
+  end
+  return list
+end
+
+---@param value any
+---@param where string
+---@return table
+local function check_null_values(value, where)
+  if type(value) ~= "table" then
+    return check_markers(value, where)
+  end
+  local checked = check_markers({ plan.unpack(value) }, where)
+  for name, markers in pairs(value) do
+    if type(name) == "string" then
+      checked[name] = check_markers(markers, where .. "." .. name)
+    end
+  end
+  return checked
+end
+
+---The core's form: a list of named lists, and `all` for the other columns.
+---@param null_values table
+---@return table
+local function list_null_values(null_values)
+  local lists = {}
+  for name, markers in pairs(null_values) do
+    if type(name) == "string" then
+      lists[#lists + 1] = options.with(markers, { name = name })
+    end
+  end
+  table.sort(lists, function(a, b)
+    return a.name < b.name
+  end)
+  lists.all = (#null_values > 0 or #lists == 0) and { plan.unpack(null_values) } or nil
+  return lists
+end
+
+---@param given table
+---@return table[]
+local function list_fields(given)
+  local fields = {}
+  for place, field in ipairs(given.schema or {}) do
+    local program = field.format
+      and schema.compile_dates(field.format, given.centuryStart, "schema")
+    fields[place] = { name = field.name, kind = field.kind, dateProgram = program }
+  end
+  return fields
+end
+
+---@param given table
+local function check_together(given)
+  delimited.check_marks_differ(given)
+  if not given.header and (given.headerRows or given.descriptionRow or given.skipAfterHeader) then
+    local problem =
+      "%s: headerRows, descriptionRow and skipAfterHeader need a header; use skipCount"
+    plan.fail(problem, given.step)
+  elseif given.selectedFields and #given.selectedFields == 0 then
+    plan.fail("%s: selectedFields names no column", given.step)
+  end
+end
+
+---@param given table
+---@return limpa.Dataset
+local function open(given)
+  local data = plan.node(
+    "read_delimited",
+    options.with(given, {
+      schema = list_fields(given),
+      nullValues = given.nullValues and list_null_values(given.nullValues),
+      dateProgram = schema.compile_dates(given.dateFormat, given.centuryStart, given.step),
+    })
+  )
+  local declared = options.with(given)
+  for _, name in ipairs(PLACES) do
+    declared[name] = nil
+  end
+  core.details(data).declared = declared
+  return data
+end
+
+---@type limpa.Declaration
+return {
+  topic = "Reading and writing",
+  summary = "Reads CSV and other delimited text.",
+  details = "What the options leave open is detected from the start of the text, and `dialect` "
+    .. "tells what was found. Blank lines are skipped, and short rows are padded. Cells keep their "
+    .. "text.",
+  inputs = 0,
+  options = {
+    sources.option.source,
+    sources.option.text,
+    delimited.separator_option "What stands between cells, of any length; detected by default.",
+    delimited.quote_option 'The quote around a cell, or "" for none; detected by default.',
+    {
+      name = "escape",
+      type = "string",
+      check = delimited.check_mark,
+      help = 'What makes the next quote, separator or line end text, or "" for none.',
+    },
+    {
+      name = "trim",
+      type = "boolean",
+      help = "Drops spaces around cells; by default, if one follows each separator of the header.",
+    },
+    { name = "header", type = "boolean", default = true, help = "The first row holds the names." },
+    {
+      name = "headerRows",
+      type = "positive",
+      help = "How many rows the names take. A column's parts are joined with spaces.",
+    },
+    {
+      name = "descriptionRow",
+      type = "boolean",
+      help = "The row after the names holds the columns' descriptions.",
+    },
+    {
+      name = "skipCount",
+      type = "count",
+      help = "How many lines to skip at the top; by default, any that look like a title.",
+    },
+    { name = "skipAfterHeader", type = "count", help = "How many lines to skip below the header." },
+    {
+      name = "skipFooter",
+      type = "count",
+      help = "How many lines to skip at the end, not counting empty ones after them.",
+    },
+    { name = "lineComment", type = "string", help = "Lines that begin with this are skipped." },
+    sources.option.charset,
+    sources.option.compression,
+    {
+      name = "nullValues",
+      type = "string|table<integer|string, string|string[]>",
+      check = check_null_values,
+      help = 'What stands for missing: a list for all columns, or by column, as in {age = "-1"}.',
+    },
+    {
+      name = "decimal",
+      choices = { ".", "," },
+      help = "The decimal mark; by default, what each column's values show.",
+    },
+    {
+      name = "dateFormat",
+      type = "strings",
+      help = 'How dates are written, such as "DD/MM/YYYY".',
+    },
+    {
+      name = "centuryStart",
+      type = "count",
+      help = "The first year that two digits can mean; 1969 by default.",
+    },
+    {
+      name = "schema",
+      type = "limpa.Schema",
+      check = schema.check,
+      help = "Declares columns' kinds, and names them if there is no header.",
+    },
+    { name = "selectedFields", type = "columns", help = "The columns to keep, in this order." },
+    sources.option.sourceField,
+    {
+      name = "onError",
+      choices = { "error", "null", "keep", "reject" },
+      default = "error",
+      help = "A malformed row stops the run, becomes a row of missing cells, gets its best "
+        .. "reading, or goes to `.rejects`.",
+    },
+  },
+  build = function(given)
+    check_together(given)
+    return sources.read(given, open)
+  end,
+  example = [[
+local ratings = dr.readDelimitedText{text = "user::stars\nana::4\nbo::5\n", fieldSeparator = "::"}
+ratings:write("-")]],
+}

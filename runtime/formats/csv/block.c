@@ -1,0 +1,289 @@
+#include "formats/csv/block.h"
+
+#include "formats/csv/mend.h"
+
+enum {
+  OVERHANG = 2048,      /* read past the limit, for the row that straddles it */
+  GUESS_ROOM = 1 << 20, /* the longest row that a guess will hold */
+  SPARE_FIELDS = 1 << 18,
+  LEAST_REACH = 256,
+  MAX_PATIENCE = 64
+};
+
+/* From `row` on, rows lie on consecutive lines from `line`. */
+typedef struct Jump {
+  uint32_t row, line;
+} Jump;
+
+/* How far the scanner is trusted and tried. Places are indexes in the window's text. */
+typedef struct Pace {
+  size_t end;              /* of the line that holds the block's last byte */
+  size_t plain_end;        /* up to here the text is valid UTF-8 and has no escape */
+  size_t reach;            /* the most to scan at once */
+  uint32_t patience, wait; /* rows to split before the next scan, after scans that found none */
+} Pace;
+
+static bool is_scannable(const Syntax *syntax) {
+  return syntax->separator.size == 1 && !syntax->padded;
+}
+
+void block_init(Block *block, const Layout *layout, OnError on_error, Memory *memory) {
+  Buffer empty = buffer_make(memory);
+  *block = (Block){.layout = layout,
+                   .on_error = on_error,
+                   .style = standard_style,
+                   .window = window_make(memory, layout->input, layout->end),
+                   .mended = empty,
+                   .starts = empty,
+                   .jumps = empty,
+                   .spare = arena_make(memory),
+                   .bad_rows = empty};
+  if (is_scannable(&layout->syntax)) {
+    block->style.separator = layout->syntax.separator;
+    block->style.quote = layout->syntax.quote;
+  }
+}
+
+void block_free(Block *block) {
+  window_free(&block->window);
+  buffer_free(&block->mended);
+  buffer_free(&block->starts);
+  buffer_free(&block->jumps);
+  buffer_free(&block->bad_rows);
+  arena_free(&block->spare);
+}
+
+/* --- Lines --- */
+
+uint32_t block_line_of(const Block *block, uint32_t row) {
+  const Jump *jumps = BUFFER_ITEMS(&block->jumps, Jump);
+  size_t count = BUFFER_COUNT(&block->jumps, Jump);
+  while (count > 0 && jumps[count - 1].row > row)
+    count--;
+  return count > 0 ? jumps[count - 1].line + (row - jumps[count - 1].row) : row;
+}
+
+/* Counts the lines that lie before record `next_row`, since the record before it began. */
+static Status pass_lines(Block *block, uint32_t lines, uint32_t next_row) {
+  block->lines += lines;
+  if (block_line_of(block, next_row) == block->lines)
+    return OK;
+  Jump jump = {next_row, block->lines};
+  return buffer_append(&block->jumps, &jump, sizeof jump);
+}
+
+Origin *block_origins(const Block *block, Origin first, Arena *arena) {
+  uint32_t count = block->records.count;
+  Origin *origins = consecutive_origins(arena, first, count);
+  const Jump *jump = BUFFER_ITEMS(&block->jumps, Jump);
+  for (size_t left = BUFFER_COUNT(&block->jumps, Jump); origins && left > 0; left--, jump++)
+    for (uint32_t row = jump->row; row < count && (left == 1 || row < jump[1].row); row++)
+      origins[row] = first + jump->line + (row - jump->row);
+  return origins;
+}
+
+/* --- Regular rows --- */
+
+static Slice whole_row(const Records *records, uint32_t row) {
+  return records_span(records, row, 0, records->width);
+}
+
+/* A comment, or a blank line in a table of one column, may have the shape of a row. */
+static uint32_t count_true_rows(const Records *found, const Syntax *syntax) {
+  if (syntax->comment.size == 0 && found->width > 1 && syntax->separator.bytes[0] != ' ')
+    return found->count;
+  uint32_t row = 0;
+  while (row < found->count && !is_skipped_line(syntax, whole_row(found, row)))
+    row++;
+  return row;
+}
+
+static Status pass_found_lines(Block *block, const Records *found) {
+  uint32_t first = block->records.count;
+  if (found->inner_line_ends == 0)
+    return pass_lines(block, found->count, first + found->count);
+  block->records.inner_line_ends += found->inner_line_ends;
+  for (uint32_t row = 0; row < found->count; row++)
+    TRY(pass_lines(block, 1 + count_byte(whole_row(found, row), '\n'), first + row + 1));
+  return OK;
+}
+
+/* Adds rows that were found in the window, and whose starts follow the block's own. */
+static Status add_found_rows(Block *block, const Records *found) {
+  Records *records = &block->records;
+  size_t fields = (size_t)found->count * found->width;
+  uint32_t *starts = found->starts, from = starts[0], to = starts[fields];
+  TRY(pass_found_lines(block, found));
+  if (block->is_mended) {
+    uint32_t shift = (uint32_t)block->mended.size - from;
+    TRY(buffer_append(&block->mended, found->bytes + from, to - from));
+    for (size_t i = 0; i <= fields; i++)
+      starts[i] += shift;
+  }
+  block->window.at = to;
+  records->count += found->count;
+  records->has_quotes |= found->has_quotes;
+  records->has_needless_quotes |= found->has_needless_quotes;
+  records->has_crlf |= found->has_crlf;
+  return OK;
+}
+
+/* Takes the regular rows at the window's place that end by `end`. `*refused` says that the last
+ * of those that the scanner found were no rows. */
+static Status scan_rows(Block *block, size_t end, bool *refused) {
+  size_t at = block->window.at, fields = (end - at) / 4;
+  Records found = {.bytes = block->window.text.bytes,
+                   .width = block->records.width,
+                   .marks = block->records.marks};
+  do {
+    if (!(found.starts = block_reserve_fields(block, fields + SCAN_SLACK)))
+      return ERR_MEMORY;
+    found.starts[0] = (uint32_t)at;
+    fields = 2 * fields + found.width;
+  } while (records_scan(&found, (uint32_t)end, block_room_for_fields(block)) == SCAN_FULL);
+  uint32_t rows = count_true_rows(&found, &block->layout->syntax);
+  *refused = rows < found.count;
+  found.count = rows;
+  return add_found_rows(block, &found);
+}
+
+/* Neither a file of odd rows nor one of comments may cost a whole scan for each. */
+static Status scan_at_pace(Block *block, Pace *pace) {
+  if (pace->wait > 0) {
+    pace->wait--;
+    return OK;
+  }
+  for (size_t at = block->window.at;; at = block->window.at) {
+    size_t end = min_size(pace->plain_end, at + pace->reach);
+    bool refused = false;
+    TRY(scan_rows(block, end, &refused));
+    size_t taken = block->window.at - at;
+    pace->reach = refused ? 2 * taken + LEAST_REACH : min_size(2 * pace->reach, pace->end);
+    pace->patience = taken > 0 ? 0 : (uint32_t)min_size(2 * pace->patience + 1, MAX_PATIENCE);
+    pace->wait = pace->patience / 2;
+    if (refused || taken == 0 || end == pace->plain_end)
+      return OK;
+  }
+}
+
+/* --- All rows --- */
+
+static void find_plain_end(const Block *block, Pace *pace) {
+  const Window *window = &block->window;
+  Slice text = {window->text.bytes + window->at, pace->end - window->at};
+  char escape = block->layout->syntax.escape;
+  const char *found = escape == NO_MARK ? NULL : memchr(text.bytes, escape, text.size);
+  if (found)
+    text.size = (size_t)(found - text.bytes);
+  pace->plain_end = window->at + utf8_valid_prefix(text);
+}
+
+static Status take_odd_row(Block *block, const Pace *pace, Error *error) {
+  Window *window = &block->window;
+  TRY(window_split(window, &block->layout->syntax, error));
+  const Split *split = &window->split;
+  if (split_width(split) > 0)
+    TRY(block_mend_row(block, window->at + split->size <= pace->plain_end));
+  else
+    TRY(block_start_mending(block));
+  window->at += split->size;
+  return pass_lines(block, split->lines, block->records.count);
+}
+
+static bool is_full(const Block *block) {
+  size_t fields = (size_t)block->records.count * block->records.width;
+  return fields > SPARE_FIELDS + block->window.text.size;
+}
+
+static Status read_rows(Block *block, Error *error) {
+  Window *window = &block->window;
+  if (!block_is_partial(block))
+    return OK;
+  Pace pace = {0};
+  TRY(window_line_end(window, block->limit - 1 - window->offset, &pace.end, error));
+  pace.reach = pace.end;
+  find_plain_end(block, &pace);
+  while (block_is_partial(block) && !is_full(block)) {
+    if (window->at > pace.plain_end)
+      find_plain_end(block, &pace);
+    if (is_scannable(&block->layout->syntax))
+      TRY(scan_at_pace(block, &pace));
+    if (block_is_partial(block))
+      TRY(take_odd_row(block, &pace, error));
+  }
+  return OK;
+}
+
+static Status read_from_place(Block *block, uint64_t limit, Error *error) {
+  block->start = window_place(&block->window);
+  block->limit = limit;
+  block->records = (Records){.width = block->layout->columns.count,
+                             .marks = {block->style.separator.bytes[0], block->style.quote}};
+  block->mended.size = block->jumps.size = block->bad_rows.size = 0;
+  block->lines = block->short_rows = 0;
+  block->is_mended = block->is_stopped = false;
+  uint32_t *starts = block_reserve_fields(block, 1);
+  if (!starts)
+    return ERR_MEMORY;
+  starts[0] = (uint32_t)block->window.at;
+  TRY(read_rows(block, error));
+  block->records.bytes =
+      buffer_slice(block->is_mended ? &block->mended : &block->window.text).bytes;
+  block->records.starts = BUFFER_ITEMS(&block->starts, uint32_t);
+  return OK;
+}
+
+static Status open_window(Block *block, uint64_t from, uint64_t limit, Error *error) {
+  size_t size = limit - from;
+  return window_open(&block->window, from, size + min_size(size, OVERHANG), error);
+}
+
+Status block_read(Block *block, uint64_t start, uint64_t limit, Error *error) {
+  block->window.most = 0;
+  TRY(open_window(block, start, limit, error));
+  return read_from_place(block, limit, error);
+}
+
+/* If the first lone quote in the text seems to close a cell, how far it lies; else 0. */
+static size_t find_closing_quote(Slice text, const Syntax *syntax) {
+  for (size_t at = 0; at + 1 < text.size; at += 2) {
+    const char *quote = memchr(text.bytes + at, syntax->quote, text.size - 1 - at);
+    if (!quote)
+      break;
+    at = (size_t)(quote - text.bytes);
+    if (quote[1] != syntax->quote)
+      return is_line_end(quote[1]) || quote[1] == syntax->separator.bytes[0] ? at + 1 : 0;
+  }
+  return 0;
+}
+
+static bool guess_start(Block *block, uint64_t limit, bool multiline) {
+  Window *window = &block->window;
+  size_t ahead = 0;
+  do {
+    Slice rest = slice_after(window_rest(window), ahead);
+    size_t size = line_size(rest), line_end = line_end_size(slice_after(rest, size));
+    window->at += ahead + size + line_end;
+    if (line_end == 0 || window_place(window) >= limit)
+      return false;
+    ahead = multiline ? find_closing_quote(window_rest(window), &block->layout->syntax) : 0;
+  } while (ahead > 0);
+  return true;
+}
+
+bool block_guess(Block *block, uint64_t from, uint64_t limit, bool multiline) {
+  Error ignored;
+  block->window.most = limit - from + GUESS_ROOM;
+  return open_window(block, from - 1, limit, &ignored) == OK &&
+         guess_start(block, limit, multiline) && read_from_place(block, limit, &ignored) == OK;
+}
+
+uint32_t block_count_filled(const Block *block) {
+  const Records *records = &block->records;
+  size_t bad_rows = BUFFER_COUNT(&block->bad_rows, BadRow);
+  uint32_t count = records->count;
+  uint32_t least = bad_rows > 0 ? BUFFER_ITEMS(&block->bad_rows, BadRow)[bad_rows - 1].row : 0;
+  while (count > least && is_bare_line(whole_row(records, count - 1), block->style.separator))
+    count--;
+  return count;
+}

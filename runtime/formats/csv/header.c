@@ -1,0 +1,161 @@
+#include "formats/csv/header.h"
+
+#include <stdio.h>
+
+#include "formats/csv/flaw.h"
+
+enum { SUFFIX_SIZE = 16 };
+
+typedef struct HeaderReader {
+  Layout *layout;
+  Window *window;
+  Arena *arena;
+  bool lenient;
+  const char **texts; /* of the row last read: trimmed, and "" past its end */
+  uint32_t width;
+} HeaderReader;
+
+static Status check_width(const Layout *layout, uint32_t width, Error *error) {
+  if (width <= MAX_COLUMNS)
+    return OK;
+  return FAIL(error, ERR_DATA, "%s has more than the limit of %d columns; check fieldSeparator",
+              input_name(layout->input), MAX_COLUMNS);
+}
+
+static Status check_row(const HeaderReader *reader, uint64_t line, Error *error) {
+  const Split *split = &reader->window->split;
+  if (memchr(split->text.bytes, '\0', split->text.size))
+    return FAIL(error, ERR_DATA,
+                "%s, line %llu: the header has NUL bytes, so this is not UTF-8 text. Name its "
+                "encoding, as in charset = \"UTF-16LE\", or its format",
+                input_name(reader->layout->input), (unsigned long long)line);
+  TRY(check_width(reader->layout, split_width(split), error));
+  Fault fault = fault_of(split, MAX_COLUMNS, false);
+  bool passes = fault.flaw == FLAW_NONE || reader->lenient;
+  return passes ? OK : fault_fail(&fault, reader->layout, line, error);
+}
+
+static Status read_row(HeaderReader *reader, Error *error) {
+  Layout *layout = reader->layout;
+  const Split *split = &reader->window->split;
+  uint64_t skipped = 0;
+  TRY(window_next_row(reader->window, &layout->syntax, &skipped, error));
+  TRY(check_row(reader, layout->first_line + skipped, error));
+  layout->first_line += skipped + split->lines;
+  reader->width = (uint32_t)max_size(reader->width, split_width(split));
+  if (!(reader->texts = ARENA_ARRAY(reader->arena, const char *, reader->width)))
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < reader->width; i++) {
+    Slice text = i < split_width(split) ? split_cells(split)[i].text : SLICE("");
+    TRY(spell_bad_bytes(&text, reader->arena));
+    if (!(reader->texts[i] = arena_copy(reader->arena, text_trim(text))))
+      return ERR_MEMORY;
+  }
+  return OK;
+}
+
+static const char *join(Arena *arena, const char *first, const char *between, const char *second) {
+  size_t size = strlen(first) + strlen(between) + strlen(second) + 1;
+  char *joined = arena_alloc(arena, size, 1);
+  if (joined)
+    (void)snprintf(joined, size, "%s%s%s", first, between, second);
+  return joined;
+}
+
+/* Puts the names so far before those of the next row. A name spans the blank ones after it, as a
+ * merged cell does. */
+static Status add_lower_row(HeaderReader *reader, Error *error) {
+  const char **upper = reader->texts, *spanning = "";
+  uint32_t upper_width = reader->width;
+  TRY(read_row(reader, error));
+  for (uint32_t i = 0; i < reader->width; i++) {
+    const char *own = i < upper_width ? upper[i] : "", *lower = reader->texts[i];
+    spanning = *own || !*lower ? own : spanning;
+    if (!(reader->texts[i] = join(reader->arena, spanning, *spanning && *lower ? " " : "", lower)))
+      return ERR_MEMORY;
+  }
+  return OK;
+}
+
+/* Takes the first of `stem_2`, `stem_3` ... that is free. `*suffix` remembers how far that was. */
+static Status take_free_name(Schema *taken, Arena *arena, const char *stem, uint32_t *suffix,
+                             const char **name) {
+  for (*name = stem; *name && schema_find(taken, *name) != NO_COLUMN;) {
+    char number[SUFFIX_SIZE];
+    (void)snprintf(number, sizeof number, "%u", 2 + (*suffix)++);
+    *name = join(arena, stem, "_", number);
+  }
+  return *name ? schema_add(taken, arena, (Field){.name = *name}) : ERR_MEMORY;
+}
+
+static Status name_blank(Schema *taken, Arena *arena, uint32_t column, const char **name) {
+  char number[SUFFIX_SIZE];
+  uint32_t suffix = 0;
+  (void)snprintf(number, sizeof number, "%u", column + 1);
+  return take_free_name(taken, arena, join(arena, "field", "", number), &suffix, name);
+}
+
+/* The header's own names are set aside first, so that no free name takes one of them. */
+static Status name_columns(Layout *layout, const char **headings, uint32_t width, Arena *arena) {
+  Schema taken = {0};
+  for (uint32_t i = 0; i < width; i++)
+    if (*headings[i] && schema_find(&taken, headings[i]) == NO_COLUMN)
+      TRY(schema_add(&taken, arena, (Field){.name = headings[i]}));
+  if (taken.count == width) {
+    layout->columns = taken;
+    return OK;
+  }
+  uint32_t *suffixes = ARENA_ZEROED(arena, uint32_t, width);
+  if (!suffixes)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < width; i++) {
+    const char *name = headings[i];
+    uint32_t first = *name ? schema_find(&layout->columns, name) : NO_COLUMN;
+    if (!*name)
+      TRY(name_blank(&taken, arena, i, &name));
+    else if (first != NO_COLUMN)
+      TRY(take_free_name(&taken, arena, name, &suffixes[first], &name));
+    TRY(schema_add(&layout->columns, arena, (Field){.name = name}));
+  }
+  return OK;
+}
+
+static Status read_descriptions(HeaderReader *reader, Error *error) {
+  Schema *columns = &reader->layout->columns;
+  TRY(read_row(reader, error));
+  for (uint32_t i = 0; i < columns->count; i++)
+    columns->fields[i].description = *reader->texts[i] ? reader->texts[i] : NULL;
+  return OK;
+}
+
+Status header_read(Layout *layout, Window *window, const Option *options, Arena *arena,
+                   Error *error) {
+  const char *on_error = option_string(options, "onError");
+  HeaderReader reader = {layout, window, arena, on_error && strcmp(on_error, "keep") == 0, NULL, 0};
+  TRY(read_row(&reader, error));
+  if (reader.width == 0)
+    return header_invent(layout, 0, options, arena, error);
+  for (int64_t row = 1; row < option_integer(options, "headerRows") && !window_is_done(window);
+       row++)
+    TRY(add_lower_row(&reader, error));
+  layout->headings = reader.texts;
+  TRY(name_columns(layout, reader.texts, reader.width, arena));
+  if (option_flag(options, "descriptionRow"))
+    TRY(read_descriptions(&reader, error));
+  uint64_t skipped = (uint64_t)option_integer(options, "skipAfterHeader");
+  layout->first_line += skipped;
+  return window_skip_lines(window, skipped, error);
+}
+
+Status header_invent(Layout *layout, uint32_t width, const Option *options, Arena *arena,
+                     Error *error) {
+  const Option *schema = option_get(options, "schema");
+  width = schema->count > 0 ? schema->count : width;
+  TRY(check_width(layout, width, error));
+  const char **names = ARENA_ARRAY(arena, const char *, width);
+  if (!names)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < width; i++)
+    names[i] = schema->count > 0 ? option_string(&schema->items[i], "name") : "";
+  return name_columns(layout, names, width, arena);
+}

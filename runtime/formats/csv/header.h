@@ -1,0 +1,16 @@
+/* Names a layout's columns. Names are trimmed, and blank or repeated ones get free names. */
+#ifndef LIMPA_FORMATS_CSV_HEADER_H
+#define LIMPA_FORMATS_CSV_HEADER_H
+
+#include "formats/csv/layout.h"
+
+/* Reads the rows of names and descriptions at the window's place, and moves that place and the
+ * layout's first line on to the data. */
+Status header_read(Layout *layout, Window *window, const Option *options, Arena *arena,
+                   Error *error);
+
+/* For a text with no header: the schema's names, or else `width` made-up ones. */
+Status header_invent(Layout *layout, uint32_t width, const Option *options, Arena *arena,
+                     Error *error);
+
+#endif

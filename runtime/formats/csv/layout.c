@@ -1,0 +1,213 @@
+#include "formats/csv/layout.h"
+
+#include "formats/csv/detect.h"
+#include "formats/csv/header.h"
+#include "table/encode.h"
+
+/* A sample grows past its usual size only to hold a few long lines. */
+enum { SAMPLE_SIZE = 32 << 10, SAMPLE_LINES = 4, MAX_SAMPLE_SIZE = 2 << 20, TAIL_SIZE = 4096 };
+
+typedef struct Finder {
+  Layout *layout;
+  const Option *options;
+  Arena *arena;
+  Window window;
+  Unknowns unknown;
+  uint32_t width; /* of a table that has no header */
+} Finder;
+
+char mark_option(const Option *options, const char *key, char usual) {
+  const char *mark = option_string(options, key);
+  return !mark ? usual : *mark ? *mark : NO_MARK;
+}
+
+static void take_options(Finder *finder) {
+  const Option *options = finder->options;
+  Layout *layout = finder->layout;
+  layout->has_header = option_flag(options, "header");
+  finder->unknown = (Unknowns){.separator = !option_has(options, "fieldSeparator"),
+                               .quote = !option_has(options, "fieldDelimiter"),
+                               .escape = !option_has(options, "escape"),
+                               .padding = !option_has(options, "trim") && layout->has_header,
+                               .titles = !option_has(options, "skipCount") && layout->has_header &&
+                                         option_integer(options, "headerRows") <= 1};
+  Syntax *syntax = &layout->syntax;
+  *syntax =
+      (Syntax){option_get(options, "fieldSeparator")->text,
+               mark_option(options, "fieldDelimiter", '"'), mark_option(options, "escape", NO_MARK),
+               option_flag(options, "trim"), option_get(options, "lineComment")->text};
+  if (finder->unknown.separator)
+    syntax->separator = standard_style.separator;
+  if (syntax->escape == syntax->quote)
+    syntax->escape = NO_MARK;
+}
+
+/* The separator that a line such as `sep=;` names, or nothing. Excel may quote or pad the line. */
+static Slice hinted_separator(Slice line) {
+  bool quoted = line.size > 0 && line.bytes[0] == '"';
+  line = slice_after(line, quoted);
+  if (line.size < 5 || !text_is_word((Slice){line.bytes, 4}, "sep="))
+    return SLICE("");
+  char mark = line.bytes[4];
+  Slice rest = slice_after(line, 5 + (quoted && line.size > 5));
+  bool is_mark = !is_ascii_letter(mark) && !is_digit(mark) && mark != '"' && (uint8_t)mark < 0x80;
+  return is_mark && count_byte(rest, mark) + count_byte(rest, ' ') >= rest.size
+             ? (Slice){line.bytes + 4, 1}
+             : SLICE("");
+}
+
+static Status skip_first_lines(Finder *finder, Error *error) {
+  Layout *layout = finder->layout;
+  Window *window = &finder->window;
+  TRY(window_open(window, 0, SAMPLE_SIZE, error));
+  Slice text = window_rest(window), hint = hinted_separator((Slice){text.bytes, line_size(text)});
+  if (hint.size > 0 && finder->unknown.separator) {
+    layout->syntax.separator = (Slice){arena_copy(finder->arena, hint), hint.size};
+    finder->unknown.separator = false;
+  }
+  if (!layout->syntax.separator.bytes)
+    return ERR_MEMORY;
+  layout->skipped_lines = max_size((size_t)option_integer(finder->options, "skipCount"), hint.size);
+  return window_skip_lines(window, layout->skipped_lines, error);
+}
+
+static Status open_sample(Window *window, Error *error) {
+  if (window->at > 0 && !window->is_last)
+    TRY(window_open(window, window_place(window), SAMPLE_SIZE, error));
+  for (size_t size = SAMPLE_SIZE; !window->is_last && size < MAX_SAMPLE_SIZE;) {
+    Slice rest = window_rest(window);
+    for (int line = 0; line < 2 * SAMPLE_LINES && rest.size > 0; line++)
+      rest = slice_after(rest, min_size(line_size(rest) + 1, rest.size));
+    if (rest.size > 0)
+      break;
+    size *= 4;
+    TRY(window_open(window, window->offset, size, error));
+  }
+  return OK;
+}
+
+static Slice line_end_after(const SampleRow *row) {
+  const char *end = row->text.bytes + row->text.size;
+  return end[0] != '\r' ? SLICE("\n") : end[1] == '\n' ? SLICE("\r\n") : SLICE("\r");
+}
+
+static bool quotes_every_cell(const Sample *sample, uint32_t header) {
+  for (uint32_t row = header; row < sample->count; row++)
+    if (sample->rows[row].quoted < sample->rows[row].width)
+      return false;
+  return true;
+}
+
+/* Such as a row of units, or the header again. */
+static bool continues_header(const Sample *sample, uint32_t row) {
+  return row + 2 < sample->count && sample->rows[row].width > 1 &&
+         !sample_row_has_figure(sample, row) && sample_row_heads_figures(sample, row);
+}
+
+static void study_header(Finder *finder, const Sample *sample, uint32_t header) {
+  Layout *layout = finder->layout;
+  const SampleRow *rows = sample->rows;
+  bool is_one_row = option_integer(finder->options, "headerRows") <= 1 &&
+                    !option_flag(finder->options, "descriptionRow") &&
+                    !option_flag(finder->options, "skipAfterHeader");
+  layout->header_is_data = is_one_row && sample_row_is_data(sample, header);
+  if (is_one_row && continues_header(sample, header + 1))
+    layout->findings.second_header_line = layout->skipped_lines + rows[header + 1].lines_before + 1;
+  for (uint32_t row = header; row-- > 0;) {
+    if (rows[row].filled > 0 || layout->findings.title_rows == 0)
+      layout->findings.title = text_excerpt(rows[row].text);
+    layout->findings.title_rows = header;
+  }
+  if (header > 0) {
+    layout->skipped_lines += rows[header].lines_before;
+    finder->window.at += (size_t)(rows[header].text.bytes - sample->text.bytes);
+  }
+}
+
+static void study_sample(Finder *finder, const Sample *sample, uint32_t header) {
+  Layout *layout = finder->layout;
+  const Syntax *syntax = &layout->syntax;
+  const SampleRow *first = &sample->rows[header];
+  Unknowns unknown = finder->unknown;
+  layout->findings = (Findings){.padding = unknown.padding && syntax->padded,
+                                .escapes = unknown.escape && syntax->escape != NO_MARK,
+                                .odd_quote = unknown.quote && syntax->quote != '"',
+                                .commas_are_text = unknown.separator && first->width == 1 &&
+                                                   syntax->separator.bytes[0] != ','};
+  if (first->text.bytes + first->text.size < sample->text.bytes + sample->text.size)
+    layout->line_end = line_end_after(first);
+  layout->quotes_all = quotes_every_cell(sample, header);
+  layout->has_decimal_commas = sample_has_decimal_commas(sample, header + layout->has_header);
+  finder->width = (uint32_t)max_size(first->width, sample_usual_width(sample));
+  if (layout->has_header)
+    study_header(finder, sample, header);
+}
+
+static Status detect(Finder *finder, Error *error) {
+  Window *window = &finder->window;
+  TRY(open_sample(window, error));
+  Sample sample = sample_make(finder->arena->memory, window_rest(window), window->is_last);
+  uint32_t header = 0;
+  Status status = detect_syntax(&sample, finder->unknown, &finder->layout->syntax, &header);
+  if (status == OK && sample.count > 0)
+    study_sample(finder, &sample, header);
+  sample_free(&sample);
+  return status;
+}
+
+static bool is_filler(char byte, Slice separator) {
+  return is_line_end(byte) || byte == ' ' || memchr(separator.bytes, byte, separator.size);
+}
+
+/* Where the last `lines` lines of the text begin, empty rows after them aside; 0 if it has no more
+ * than those. */
+static size_t footer_start(Slice text, Slice separator, uint64_t lines) {
+  size_t at = text.size;
+  while (at > 0 && is_filler(text.bytes[at - 1], separator))
+    at--;
+  for (; at > 0; at--) {
+    bool ends_line =
+        is_line_end(text.bytes[at - 1]) && line_end_size(slice_after(text, at - 1)) < 2;
+    if (ends_line && --lines == 0)
+      break;
+  }
+  return at;
+}
+
+static Status find_footer(Layout *layout, Window *window, uint64_t lines, Error *error) {
+  TRY(window_open(window, INT64_MAX, 1, error)); /* which makes the size known */
+  uint64_t size = input_size(layout->input), rows = size - min_size(layout->start, size);
+  for (uint64_t tail = TAIL_SIZE;; tail *= 4) {
+    TRY(window_open(window, size - min_size(tail, rows), min_size(tail, rows) + 1, error));
+    size_t at = footer_start(window_rest(window), layout->syntax.separator, lines);
+    layout->end = window->offset + at;
+    if (at > 0 || tail >= rows)
+      return OK;
+  }
+}
+
+static Status find(Finder *finder, Error *error) {
+  Layout *layout = finder->layout;
+  take_options(finder);
+  TRY(skip_first_lines(finder, error));
+  TRY(detect(finder, error));
+  layout->first_line = layout->skipped_lines + 1;
+  TRY(layout->has_header
+          ? header_read(layout, &finder->window, finder->options, finder->arena, error)
+          : header_invent(layout, finder->width, finder->options, finder->arena, error));
+  layout->start = window_place(&finder->window);
+  uint64_t footer = (uint64_t)option_integer(finder->options, "skipFooter");
+  return footer > 0 ? find_footer(layout, &finder->window, footer, error) : OK;
+}
+
+Status layout_find(Layout *layout, Input *input, const Option *options, Arena *arena,
+                   Error *error) {
+  *layout = (Layout){.input = input, .line_end = SLICE("\n"), .end = INPUT_SIZE_UNKNOWN};
+  Finder finder = {.layout = layout,
+                   .options = options,
+                   .arena = arena,
+                   .window = window_make(arena->memory, input, INPUT_SIZE_UNKNOWN)};
+  Status status = find(&finder, error);
+  window_free(&finder.window);
+  return status;
+}

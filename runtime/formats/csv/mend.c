@@ -1,0 +1,113 @@
+#include "formats/csv/mend.h"
+
+static size_t count_fields(const Block *block) {
+  return (size_t)block->records.count * block->records.width;
+}
+
+uint32_t *block_reserve_fields(Block *block, size_t fields) {
+  block->starts.size = block->starts.capacity; /* so that growing keeps them all */
+  size_t size = (count_fields(block) + fields + 1) * sizeof(uint32_t);
+  if (size > block->starts.size && buffer_reserve(&block->starts, size - block->starts.size) != OK)
+    return NULL;
+  return BUFFER_ITEMS(&block->starts, uint32_t) + count_fields(block);
+}
+
+size_t block_room_for_fields(const Block *block) {
+  return block->starts.capacity / sizeof(uint32_t) - count_fields(block);
+}
+
+/* What lies before the first row is copied too, so that the starts stay true. */
+Status block_start_mending(Block *block) {
+  if (block->is_mended)
+    return OK;
+  block->is_mended = true;
+  TRY(buffer_reserve(&block->mended, block->window.text.size));
+  return buffer_append(&block->mended, block->window.text.bytes, block->window.at);
+}
+
+/* Adds a record, whose cells past `count` are empty. If it is `kept`, it is not written as bare
+ * separators, which would be dropped at the end of a file. */
+static Status add_record(Block *block, const Piece *cells, uint32_t count, bool kept) {
+  Records *records = &block->records;
+  Buffer *mended = &block->mended;
+  size_t room = records->width + 2;
+  for (uint32_t i = 0; i < count; i++)
+    room += 2 * cells[i].text.size + 2;
+  uint32_t *starts = block_reserve_fields(block, records->width);
+  if (!starts || mended->size + room > UINT32_MAX || buffer_reserve(mended, room) != OK)
+    return ERR_MEMORY;
+  Style first = block->style;
+  first.quote_all = kept;
+  char *to = mended->bytes + mended->size;
+  for (uint32_t i = 0; i < records->width; i++) {
+    Slice text = i < count ? cells[i].text : cell_text(NULL_CELL);
+    char *end = encode_cell(to, text, i == 0 ? &first : &block->style);
+    records->has_quotes |= (size_t)(end - to) > text.size;
+    *end = records->marks.separator;
+    to = end + 1;
+    starts[i + 1] = (uint32_t)(to - mended->bytes);
+  }
+  to[-1] = '\n';
+  mended->size = (size_t)(to - mended->bytes);
+  records->has_needless_quotes |= kept;
+  records->count++;
+  return OK;
+}
+
+static Status add_split_row(Block *block, const Split *split) {
+  uint32_t count = (uint32_t)min_size(split_width(split), block->records.width);
+  bool is_empty = split_used_width(split) == 0, is_bare = is_empty && split_is_bare(split);
+  if (count < block->records.width && !is_bare && block->short_rows++ == 0)
+    block->first_short_line = block->lines;
+  return add_record(block, split_cells(split), count, is_empty && !is_bare);
+}
+
+/* The last column takes the surplus, separators and all. */
+static Status gather_surplus(Block *block, Split *split) {
+  uint32_t last = block->records.width - 1, used = split_used_width(split);
+  Slice separator = block->layout->syntax.separator;
+  Piece *cells = split_cells(split);
+  char *start = arena_reserve(&block->spare, split->text.size), *to = start;
+  if (!start)
+    return ERR_MEMORY;
+  for (uint32_t i = last; i < used; i++) {
+    size_t gap = i > last ? separator.size : 0;
+    memcpy(to, separator.bytes, gap);
+    memcpy(to + gap, cells[i].text.bytes, cells[i].text.size);
+    to += gap + cells[i].text.size;
+  }
+  cells[last].text = arena_commit(&block->spare, (size_t)(to - start));
+  return OK;
+}
+
+static Status add_best_reading(Block *block, Split *split) {
+  uint32_t width = block->records.width;
+  arena_rewind(&block->spare, (ArenaMark){0});
+  if (split_used_width(split) > width)
+    TRY(gather_surplus(block, split));
+  for (uint32_t i = 0; i < split_width(split) && i < width; i++)
+    TRY(spell_bad_bytes(&split_cells(split)[i].text, &block->spare));
+  return add_split_row(block, split);
+}
+
+static Status add_bad_row(Block *block, Fault fault) {
+  const Window *window = &block->window;
+  BadRow bad = {fault, block->records.count, block->lines, window->at, window->split.text.size};
+  block->is_stopped = block->on_error == ON_ERROR_STOP;
+  return buffer_append(&block->bad_rows, &bad, sizeof bad);
+}
+
+Status block_mend_row(Block *block, bool known_valid) {
+  Split *split = &block->window.split;
+  TRY(block_start_mending(block));
+  if (known_valid && split->flaw == FLAW_NONE && split_used_width(split) <= block->records.width)
+    return add_split_row(block, split);
+  Fault fault = fault_of(split, block->records.width, known_valid);
+  if (fault.flaw == FLAW_NONE)
+    return add_split_row(block, split);
+  if (block->on_error == ON_ERROR_KEEP)
+    return add_best_reading(block, split);
+  if (block->on_error == ON_ERROR_NULL)
+    return add_record(block, NULL, 0, true);
+  return add_bad_row(block, fault);
+}

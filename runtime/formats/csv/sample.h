@@ -1,0 +1,63 @@
+/* The first rows of a text as one syntax reads them, and what their shape says: which row is the
+ * header, and how well the others fit it. */
+#ifndef LIMPA_FORMATS_CSV_SAMPLE_H
+#define LIMPA_FORMATS_CSV_SAMPLE_H
+
+#include "base/arena.h"
+#include "formats/csv/split.h"
+
+enum { SAMPLE_ROWS = 100 };
+
+typedef struct SampleRow {
+  Slice text;
+  const Piece *cells;
+  uint32_t lines_before;
+  uint32_t width;
+  uint32_t used;           /* the width up to its last value */
+  uint32_t filled, quoted; /* how many cells are so */
+  bool flawed;
+} SampleRow;
+
+typedef struct Sample {
+  Slice text; /* padded; it must outlive the sample */
+  bool is_whole;
+  Arena arena;
+  Split split;
+  SampleRow *rows; /* blank lines and comments are none */
+  uint32_t count;
+} Sample;
+
+Sample sample_make(Memory *memory, Slice text, bool is_whole);
+void sample_free(Sample *sample);
+
+/* Fills the rows, in place of any others. */
+Status sample_split(Sample *sample, const Syntax *syntax);
+
+/* How well the rows below `header` fit it, from 0 to 1. With none below, they all do. */
+double sample_fit(const Sample *sample, uint32_t header);
+
+/* The commonest width of the rows that have several values; 0 if none has. */
+uint32_t sample_usual_width(const Sample *sample);
+
+/* The row under any titles. It is the first unless there is reason to think otherwise. */
+uint32_t sample_find_header(const Sample *sample);
+
+/* Whether the row has words above a column of figures. */
+bool sample_row_heads_figures(const Sample *sample, uint32_t row);
+
+bool sample_row_has_figure(const Sample *sample, uint32_t row);
+
+static inline bool sample_row_is_data(const Sample *sample, uint32_t row) {
+  return sample_row_has_figure(sample, row) && !sample_row_heads_figures(sample, row);
+}
+
+/* Whether a space follows each of the row's separators. */
+bool sample_row_is_padded(const SampleRow *row);
+
+/* Whether any column is seen to have decimal commas. */
+bool sample_has_decimal_commas(const Sample *sample, uint32_t first_row);
+
+/* Digits and no letters: a number, a price, a date or a time. */
+bool is_figure(Slice text);
+
+#endif

@@ -1,0 +1,317 @@
+/* A cell in quotes is libcsv's to read, strictly. Any other runs to the next separator, and keeps
+ * its spaces and inch marks, which libcsv would trim or refuse. */
+#include "formats/csv/split.h"
+
+#include <csv.h>
+
+#include "base/simd.h"
+#include "table/schema.h"
+
+typedef struct Cursor {
+  Split *split;
+  const Syntax *syntax;
+  const char *at, *end;
+} Cursor;
+
+void split_free(Split *split) {
+  buffer_free(&split->pieces);
+  buffer_free(&split->unquoted);
+}
+
+static bool is_padding(char byte) {
+  return byte == ' ' || byte == '\t';
+}
+
+Slice without_padding(Slice text) {
+  while (text.size > 0 && is_padding(text.bytes[0]))
+    text = slice_after(text, 1);
+  while (text.size > 0 && is_padding(text.bytes[text.size - 1]))
+    text.size--;
+  return text;
+}
+
+uint32_t count_byte(Slice text, char byte) {
+  uint32_t count = 0;
+  for (size_t at = 0; at < text.size; at += 16) {
+    unsigned found = truth_bits(load16(text.bytes + at) == repeat16((uint8_t)byte));
+    for (found &= (1U << min_size(text.size - at, 16)) - 1; found; found &= found - 1)
+      count++;
+  }
+  return count;
+}
+
+/* The first line end or either of two other bytes, or `end`. */
+static inline const char *find_any(const char *at, const char *end, char one, char other) {
+  for (; at < end; at += 16) {
+    Bytes16 bytes = load16(at);
+    unsigned found = truth_bits((bytes == '\n') | (bytes == '\r') | (bytes == (uint8_t)one) |
+                                (bytes == (uint8_t)other));
+    if (found)
+      return at + min_size((size_t)__builtin_ctz(found), (size_t)(end - at));
+  }
+  return end;
+}
+
+size_t line_size(Slice text) {
+  return (size_t)(find_any(text.bytes, text.bytes + text.size, '\n', '\n') - text.bytes);
+}
+
+static Slice between(const char *from, const char *to) {
+  return (Slice){from, (size_t)(to - from)};
+}
+
+static inline bool begins_with(Slice text, Slice start) {
+  size_t same = 0;
+  while (same < start.size && same < text.size && text.bytes[same] == start.bytes[same])
+    same++;
+  return same == start.size;
+}
+
+static inline bool is_separator(const Cursor *cursor, const char *at) {
+  return begins_with(between(at, cursor->end), cursor->syntax->separator);
+}
+
+/* An escape before any other byte is text, as in `\N` and `C:\data`. */
+static inline bool is_escape(const Cursor *cursor, const char *at) {
+  const Syntax *syntax = cursor->syntax;
+  return *at == syntax->escape && *at != NO_MARK && at + 1 < cursor->end &&
+         (at[1] == syntax->quote || at[1] == syntax->escape ||
+          at[1] == syntax->separator.bytes[0] || is_line_end(at[1]));
+}
+
+/* The next separator, line end or escape, or the end of the text. */
+static inline const char *find_break(const Cursor *cursor, const char *at) {
+  for (;; at++) {
+    at = find_any(at, cursor->end, cursor->syntax->separator.bytes[0], cursor->syntax->escape);
+    if (at == cursor->end || is_line_end(*at) || is_separator(cursor, at) || is_escape(cursor, at))
+      return at;
+  }
+}
+
+static inline Status add_cell(Split *split, Slice text, bool quoted) {
+  TRY(buffer_reserve(&split->pieces, sizeof(Piece)));
+  split_cells(split)[split_width(split)] = (Piece){text, quoted};
+  split->pieces.size += sizeof(Piece);
+  return OK;
+}
+
+/* Copies text without its escapes, or else with its quotes undoubled. */
+static Slice unescape(Cursor *cursor, Slice text, bool escapes) {
+  Buffer *unquoted = &cursor->split->unquoted;
+  char *start = unquoted->bytes + unquoted->size, *to = start, quote = cursor->syntax->quote;
+  for (const char *at = text.bytes, *end = at + text.size; at < end; *to++ = *at++)
+    at += at + 1 < end && (escapes ? is_escape(cursor, at) : at[0] == quote && at[1] == quote);
+  unquoted->size += (size_t)(to - start);
+  return between(start, to);
+}
+
+static inline Status take_plain_cell(Cursor *cursor) {
+  const Syntax *syntax = cursor->syntax;
+  const char *start = cursor->at, *stop = find_break(cursor, start);
+  bool escaped = false;
+  for (; stop < cursor->end && is_escape(cursor, stop); escaped = true)
+    stop = find_break(cursor, stop + 2);
+  cursor->at = stop;
+  Slice text = escaped ? unescape(cursor, between(start, stop), true) : between(start, stop);
+  if (!syntax->padded)
+    return add_cell(cursor->split, text, false);
+  bool is_alignment = text.size == 0 && syntax->separator.bytes[0] == ' ';
+  return is_alignment ? OK : add_cell(cursor->split, without_padding(text), false);
+}
+
+/* --- Quoted cells --- */
+
+typedef struct Quoted {
+  struct csv_parser parser;
+  size_t size;
+  bool closed, refused;
+} Quoted;
+
+static void close_cell(void *bytes, size_t size, void *quoted) {
+  (void)bytes;
+  ((Quoted *)quoted)->size = size;
+  ((Quoted *)quoted)->closed = true;
+}
+
+static void feed(Quoted *quoted, const char *bytes, size_t size) {
+  if (!quoted->refused && !quoted->closed)
+    quoted->refused = csv_parse(&quoted->parser, bytes, size, close_cell, NULL, quoted) < size;
+}
+
+/* Feeds the text up to each break, so that the cell's end is known when libcsv finds it. */
+static const char *feed_cell(const Cursor *cursor, Quoted *quoted, const char *at) {
+  for (;;) {
+    const char *stop = find_break(cursor, at);
+    feed(quoted, at, (size_t)(stop - at));
+    quoted->refused |= quoted->closed; /* by a part of a long separator */
+    if (quoted->refused || stop == cursor->end)
+      return stop;
+    bool escaped = is_escape(cursor, stop);
+    if (escaped && stop[1] == cursor->syntax->quote)
+      feed(quoted, stop + 1, 1);
+    feed(quoted, stop + escaped, 1);
+    quoted->refused |= quoted->closed && escaped;
+    if (quoted->closed || quoted->refused)
+      return stop;
+    at = stop + 1 + escaped;
+  }
+}
+
+/* libcsv is lent room for all the text that is left, so it never allocates. */
+static Status take_quoted_cell(Cursor *cursor, const char *opening) {
+  Split *split = cursor->split;
+  char *room = split->unquoted.bytes + split->unquoted.size;
+  Quoted quoted = {0};
+  csv_init(&quoted.parser, CSV_STRICT);
+  csv_set_delim(&quoted.parser, (unsigned char)cursor->syntax->separator.bytes[0]);
+  csv_set_quote(&quoted.parser, (unsigned char)*opening);
+  quoted.parser.entry_buf = (unsigned char *)room;
+  quoted.parser.entry_size = (size_t)(cursor->end - opening) + 1;
+  const char *stop = feed_cell(cursor, &quoted, opening);
+  if (quoted.refused || !quoted.closed) {
+    Slice cell = between(opening, stop);
+    split->in_quotes = stop == cursor->end;
+    split->flaw =
+        quoted.refused && line_size(cell) == cell.size ? FLAW_STRAY_QUOTE : FLAW_UNCLOSED_QUOTE;
+    return OK;
+  }
+  cursor->at = stop;
+  split->unquoted.size += quoted.size;
+  return add_cell(split, (Slice){room, quoted.size}, true);
+}
+
+static inline Status take_cell(Cursor *cursor) {
+  const Syntax *syntax = cursor->syntax;
+  const char *first = cursor->at;
+  while (first < cursor->end && *first == ' ' && syntax->separator.bytes[0] != ' ')
+    first++;
+  bool quoted = first < cursor->end && *first == syntax->quote && *first != NO_MARK;
+  return quoted ? take_quoted_cell(cursor, first) : take_plain_cell(cursor);
+}
+
+/* Stops at the line end, or at the start of a flawed cell. Past the most columns that a table can
+ * have, the rest of the line is one cell. */
+static Status take_cells(Cursor *cursor) {
+  Split *split = cursor->split;
+  while (split_width(split) < MAX_COLUMNS) {
+    TRY(take_cell(cursor));
+    if (split->flaw != FLAW_NONE || cursor->at == cursor->end || is_line_end(*cursor->at))
+      return OK;
+    cursor->at += cursor->syntax->separator.size;
+  }
+  Slice rest = {cursor->at, line_size(between(cursor->at, cursor->end))};
+  cursor->at += rest.size;
+  return add_cell(split, rest, false);
+}
+
+/* --- The best reading of a line with misplaced quotes --- */
+
+static bool opens(Piece piece, char quote) {
+  Slice text = without_padding(piece.text);
+  return text.size > 0 && text.bytes[0] == quote;
+}
+
+/* The piece that ends the quoted cell begun by `first`, or NULL if another cell opens before any
+ * does. A lone closing quote is believed sooner than a doubled one. */
+static Piece *find_closing(Piece *first, const Piece *end, char quote) {
+  Piece *doubled = NULL;
+  for (Piece *piece = first; piece < end; piece++) {
+    Slice text = slice_after(without_padding(piece->text), piece == first);
+    size_t quotes = 0;
+    while (quotes < text.size && text.bytes[text.size - 1 - quotes] == quote)
+      quotes++;
+    if (piece > first && opens(*piece, quote) && quotes < text.size)
+      break;
+    if (quotes % 2 == 1)
+      return piece;
+    doubled = quotes > 0 ? piece : doubled;
+  }
+  return doubled;
+}
+
+/* Joins the pieces that lie between a pair of quotes. Other quotes stay, as text. */
+static void join_quoted_pieces(Cursor *cursor, uint32_t first) {
+  Split *split = cursor->split;
+  char quote = cursor->syntax->quote;
+  Piece *to = split_cells(split) + first, *end = split_cells(split) + split_width(split);
+  for (Piece *piece = to; piece < end; piece++, to++) {
+    Piece *closing = opens(*piece, quote) ? find_closing(piece, end, quote) : NULL;
+    if (!closing) {
+      *to = *piece;
+      continue;
+    }
+    Slice all =
+        without_padding(between(piece->text.bytes, closing->text.bytes + closing->text.size));
+    *to = (Piece){unescape(cursor, (Slice){all.bytes + 1, all.size - 2}, false), true};
+    piece = closing;
+  }
+  split->pieces.size = (size_t)((char *)to - split->pieces.bytes);
+}
+
+static Status take_flawed_cells(Cursor *cursor) {
+  Split *split = cursor->split;
+  Syntax unquoted = *cursor->syntax;
+  unquoted.quote = unquoted.escape = NO_MARK;
+  Cursor plain = {split, &unquoted, cursor->at, cursor->end};
+  Flaw flaw = split->flaw;
+  split->flaw = FLAW_NONE;
+  split->flawed_cell = split_width(split);
+  TRY(take_cells(&plain));
+  split->flaw = flaw;
+  cursor->at = plain.at;
+  join_quoted_pieces(cursor, split->flawed_cell);
+  return OK;
+}
+
+/* --- Rows --- */
+
+bool is_skipped_line(const Syntax *syntax, Slice text) {
+  if (syntax->comment.size > 0 && begins_with(text, syntax->comment))
+    return true;
+  while (text.size > 0 && is_padding(text.bytes[0]) &&
+         (text.bytes[0] == ' ' || !begins_with(text, syntax->separator)))
+    text = slice_after(text, 1);
+  return text.size == 0 || is_line_end(text.bytes[0]);
+}
+
+bool is_bare_line(Slice line, Slice separator) {
+  while (line.size > 0 && (begins_with(line, separator) || is_padding(line.bytes[0])))
+    line = slice_after(line, begins_with(line, separator) ? separator.size : 1);
+  return line.size == 0;
+}
+
+Status split_row(Split *split, const Syntax *syntax, Slice text, bool is_whole) {
+  split->pieces.size = split->unquoted.size = 0;
+  *split = (Split){.pieces = split->pieces, .unquoted = split->unquoted, .text = text};
+  TRY(buffer_reserve(&split->unquoted, text.size + 1));
+  Cursor cursor = {split, syntax, text.bytes, text.bytes + text.size};
+  if (is_skipped_line(syntax, text))
+    cursor.at += line_size(text);
+  else
+    TRY(take_cells(&cursor));
+  split->unfinished = split->in_quotes && !is_whole;
+  if (split->unfinished)
+    return OK;
+  if (split->flaw != FLAW_NONE)
+    TRY(take_flawed_cells(&cursor));
+  size_t line_end = line_end_size(between(cursor.at, cursor.end));
+  split->text = between(text.bytes, cursor.at);
+  split->size = split->text.size + line_end;
+  split->lines = 1 + (split->unquoted.size > 0 ? count_byte(split->text, '\n') : 0);
+  split->unfinished = line_end == 0;
+  return OK;
+}
+
+uint32_t split_used_width(const Split *split) {
+  uint32_t width = split_width(split);
+  while (width > 0 && without_padding(split_cells(split)[width - 1].text).size == 0)
+    width--;
+  return width;
+}
+
+bool split_is_bare(const Split *split) {
+  bool bare = split_used_width(split) == 0;
+  for (uint32_t i = 0; bare && i < split_width(split); i++)
+    bare = !split_cells(split)[i].quoted;
+  return bare;
+}

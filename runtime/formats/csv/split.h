@@ -1,0 +1,97 @@
+/* Splits one row of delimited text into cells, however irregular it is. This is the slow way, and
+ * the definition of what a file means: the vector scanner only agrees with it on regular rows. */
+#ifndef LIMPA_FORMATS_CSV_SPLIT_H
+#define LIMPA_FORMATS_CSV_SPLIT_H
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+/* Stands for no quote or no escape. No valid UTF-8 holds it. */
+#define NO_MARK '\xFF'
+
+typedef struct Syntax {
+  Slice separator; /* padded, not empty */
+  char quote, escape;
+  bool padded;   /* spaces around cells are no part of them */
+  Slice comment; /* what a comment line begins with; empty for none */
+} Syntax;
+
+/* Why a row cannot be read. */
+typedef enum Flaw {
+  FLAW_NONE,
+  FLAW_UNCLOSED_QUOTE,
+  FLAW_STRAY_QUOTE, /* text follows a closing quote */
+  FLAW_SURPLUS,
+  FLAW_ENCODING
+} Flaw;
+
+typedef struct Piece {
+  Slice text; /* padded; in the row's own text, or in the Split */
+  bool quoted;
+} Piece;
+
+/* One row. A blank line or a comment has no cells. Splitting again overwrites it. */
+typedef struct Split {
+  Buffer pieces, unquoted;
+  Slice text;     /* as it stands, without its line end */
+  size_t size;    /* with its line end */
+  uint32_t lines; /* how many it covers */
+  Flaw flaw;
+  uint32_t flawed_cell;
+  bool unfinished; /* the text ended before the row did, so all else is incomplete */
+  bool in_quotes;  /* and it ended in a quoted cell */
+} Split;
+
+static inline Split split_make(Memory *memory) {
+  return (Split){.pieces = buffer_make(memory), .unquoted = buffer_make(memory)};
+}
+
+void split_free(Split *split);
+
+/* Splits the row that starts `text`, which is padded. A row with a misplaced quote ends with the
+ * line on which that cell begins, and gets the best reading. With `is_whole`, a quote that `text`
+ * does not close is taken to be closed nowhere. */
+Status split_row(Split *split, const Syntax *syntax, Slice text, bool is_whole);
+
+static inline Piece *split_cells(const Split *split) {
+  return BUFFER_ITEMS(&split->pieces, Piece);
+}
+
+static inline uint32_t split_width(const Split *split) {
+  return (uint32_t)BUFFER_COUNT(&split->pieces, Piece);
+}
+
+/* How many cells there are up to the last that has a value. */
+uint32_t split_used_width(const Split *split);
+
+/* Whether the row is nothing but separators and spaces. */
+bool split_is_bare(const Split *split);
+
+static inline bool is_line_end(char byte) {
+  return byte == '\n' || byte == '\r';
+}
+
+/* The size of the first line of padded text, without its line end. */
+size_t line_size(Slice text);
+
+/* The size of the line end that starts `text`; 0 if that takes more text to tell. */
+static inline size_t line_end_size(Slice text) {
+  if (text.size == 0 || (text.size == 1 && text.bytes[0] == '\r'))
+    return 0;
+  return text.bytes[0] == '\r' && text.bytes[1] == '\n' ? 2 : 1;
+}
+
+/* Whether the text begins with a blank line or a comment. */
+bool is_skipped_line(const Syntax *syntax, Slice text);
+
+/* split_is_bare, for a line without its line end. */
+bool is_bare_line(Slice line, Slice separator);
+
+/* How many times `byte` occurs in padded text. */
+uint32_t count_byte(Slice text, char byte);
+
+/* Drops spaces and tabs from both ends. */
+Slice without_padding(Slice text);
+
+#endif
