@@ -224,7 +224,9 @@ local rules = {
   Not = build((word "not" + symbol "!") * nested(V "Not"), calling "not") + V "Test",
   Test = build(Sum * build(V "Comparison") ^ -1 * build(V "Is") ^ -1, with_suffixes),
   Comparison = push(one_of "<=> <= >= <> != == = < >") * Sum
-    + #(word "not" ^ -1 * (one_of "in between like ilike rlike regexp" / 0)) * maybe_not * V "Match",
+    + #(word "not" ^ -1 * (one_of "in between like ilike rlike regexp" / 0))
+      * maybe_not
+      * V "Match",
   Match = push(one_of "in") * expect(open, '"("') * list_of(Expression) * close
     + push(one_of "between") * Sum * need "and" * Sum
     + push(one_of "like ilike") * Sum * (word "escape" * expect(push(text), "a string")) ^ -1
@@ -241,13 +243,12 @@ local rules = {
   Product = build(V "Signed" * (push(one_of "* / % div") * V "Signed") ^ 0, chain),
   Signed = build(push(one_of "+ -") * nested(V "Signed"), signed)
     + build(V "Value" * build(push(symbol "::" * Cc "cast") * type_name) ^ -2, with_suffixes),
-  Value = push(number + text + word "null" * Cc(tree.null))
-    + push(word "true" * Cc(tree.literal(true)) + word "false" * Cc(tree.literal(false)))
-    + open * Expression * close
-    + V "Case"
-    + V "Special"
-    + V "Call"
-    + expect(push(column), "a value, a column or a function"),
+  Value = push(number + text + word "null" * Cc(tree.null)) + push(
+    word "true" * Cc(tree.literal(true)) + word "false" * Cc(tree.literal(false))
+  ) + open * Expression * close + V "Case" + V "Special" + V "Call" + expect(
+    push(column),
+    "a value, a column or a function"
+  ),
 
   Case = build(word "case" * #word "when" * V "Branches", calling "case")
     + build(word "case" * Expression * V "Branches", calling "case of"),
@@ -278,9 +279,7 @@ local rules = {
   ),
   Arguments = push(one_of "*")
     + #symbol ")"
-    + push(one_of "distinct" * -lpeg.S ",)") ^ -1
-      * Expression
-      * ((comma + word "from" + word "for") * Expression) ^ 0,
+    + push(one_of "distinct" * -lpeg.S ",)") ^ -1 * Expression * ((comma + word "from" + word "for") * Expression) ^ 0,
   Clause = build(
     push(one_of "filter" * open) * need "where" * Expression * close
       + meaning("ignore nulls", "ignoreNulls")

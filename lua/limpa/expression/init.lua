@@ -46,7 +46,7 @@ function expression.compute(data, trees, step, lenient)
     columns[place] = root.kind == "column" and root.name or expression.hidden_name()
     if root.kind ~= "column" then
       hidden[#hidden + 1] = columns[place]
-      fields[#fields + 1] = { name = columns[place], tree = root }
+      fields[#fields + 1] = { name = columns[place], tree = root, text = root.source }
     end
   end
   if #fields > 0 then

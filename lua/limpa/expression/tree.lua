@@ -1,7 +1,7 @@
 -- Expressions as plain data. Operators and special syntax are calls too: `a is null` is `isnull(a)`.
 
 ---@class limpa.Tree
----@field kind "column"|"number"|"string"|"boolean"|"null"|"call"
+---@field kind "column"|"number"|"string"|"boolean"|"null"|"call"|"lua"|"primitive"|"in turn"
 ---@field name? string of a column; or of a function, in lower case
 ---@field text? string of a literal, as in "1.50" or "true"
 ---@field [integer] limpa.Tree a call's arguments
@@ -12,6 +12,7 @@
 ---@field over? limpa.Window
 ---@field at? integer where a call begins in `source`
 ---@field source? string
+---@field test? fun(row: table): any of the kind "lua": a function in a predicate
 
 ---@class limpa.Window
 ---@field partitionBy limpa.Tree[]

@@ -1,0 +1,135 @@
+-- Functions that turn one kind of value into another.
+local calendar = require "limpa.expression.calendar"
+local options = require "limpa.options"
+local program = require "limpa.expression.program"
+local tree = require "limpa.expression.tree"
+
+local primitive, tolerant = program.primitive, program.tolerant
+
+local TYPE_NAMES = {
+  integer = "int integer bigint long smallint short tinyint byte",
+  number = "double float real decimal dec numeric number",
+  text = "string text varchar char",
+  boolean = "boolean bool",
+  date = "date",
+  timestamp = "timestamp timestamp_ntz",
+}
+
+---@param call limpa.Tree
+---@return string
+local function type_of(call)
+  local wanted, all = program.literal_text(call, 2, "a type"), {}
+  for meaning, names in pairs(TYPE_NAMES) do
+    for name in names:gmatch "%S+" do
+      if name == wanted then
+        return meaning
+      end
+      all[#all + 1] = name
+    end
+  end
+  table.sort(all)
+  local hint = options.suggest(wanted, all)
+  hint = hint ~= "" and hint or "; use int, double, decimal, string, boolean, date or timestamp"
+  return program.refuse(call, ("there is no type %s%s"):format(options.describe(wanted), hint))
+end
+
+---A function's `try_` twin passes over what it cannot convert.
+---@param call limpa.Tree
+---@param step limpa.Tree
+---@return limpa.Tree
+local function as_asked(call, step)
+  return call.name:find "^try_" and tolerant(step) or step
+end
+
+---@param call limpa.Tree
+---@return limpa.Tree
+local function cast(call)
+  local wanted = type_of(call)
+  local kind = wanted == "integer" and "number" or wanted
+  local value = as_asked(call, primitive("as " .. kind, { call[1] }))
+  if wanted == "integer" then
+    return primitive("round", { value }, program.rounding.toward_zero)
+  elseif wanted == "number" and call[3] then
+    return tree.call("round", value, call[4] or tree.literal(0))
+  end
+  return value
+end
+
+---@param call limpa.Tree
+---@return limpa.Tree
+local function to_number(call)
+  return as_asked(call, primitive("to_number", call))
+end
+
+---@param call limpa.Tree
+---@return limpa.Tree
+local function to_moment(call)
+  local value = call[1]
+  if call[2] then
+    value = as_asked(call, primitive("parse moment", { value, calendar.format(call, "compile") }))
+  end
+  return as_asked(call, primitive(call.name:find "date" and "as date" or "as timestamp", { value }))
+end
+
+---@type {topic: string?, [integer]: limpa.Function}
+return {
+  topic = "Conversions",
+  {
+    signature = "cast(x, type, precision?, scale?)",
+    summary = "Written `cast(x as type)`. The types are `int`, `double`, `decimal(p, s)`, "
+      .. "`string`, `boolean`, `date` and `timestamp`.",
+    example = "cast('007.9' as int)",
+    gives = "7",
+    lower = cast,
+  },
+  {
+    signature = "try_cast(x, type, precision?, scale?)",
+    summary = "The same, but what does not fit the type becomes missing.",
+    example = "try_cast('lots' as int)",
+    gives = "",
+    lower = cast,
+  },
+  {
+    signature = "to_number(text)",
+    summary = "One number with its trimmings, as fillClean's `toNumber` reads it.",
+    example = "to_number('($1,234.50)')",
+    gives = "-1234.5",
+    lower = to_number,
+  },
+  {
+    signature = "try_to_number(text)",
+    summary = "The same, or missing.",
+    example = "try_to_number('12-15')",
+    gives = "",
+    lower = to_number,
+  },
+  {
+    signature = "to_date(text, format?)",
+    also = "date",
+    summary = "A date, read by a format such as `DD/MM/YYYY` or as its column is written.",
+    example = "to_date('03/04/2021', 'DD/MM/YYYY')",
+    gives = "2021-04-03",
+    lower = to_moment,
+  },
+  {
+    signature = "try_to_date(text, format?)",
+    summary = "The same, or missing.",
+    example = "try_to_date('2021-02-30')",
+    gives = "",
+    lower = to_moment,
+  },
+  {
+    signature = "to_timestamp(text, format?)",
+    summary = "A date with its time of day.",
+    example = "to_timestamp('2021-03-04 05:06+01:00')",
+    gives = "2021-03-04T04:06:00Z",
+    lower = to_moment,
+  },
+  {
+    signature = "try_to_timestamp(text, format?)",
+    summary = "The same, or missing.",
+    example = "try_to_timestamp('noon')",
+    gives = "",
+    lower = to_moment,
+  },
+}

@@ -1,0 +1,68 @@
+-- Every function of the expression language. Argument checks, help, the reference and the tests of
+-- the examples all come from these declarations.
+
+---@class limpa.Function
+---@field signature string `x?` may be left out, and `...` stands for any number more
+---@field summary? string with none, it stands for an operator and is not listed
+---@field example? string an expression
+---@field gives? string the example's result, as a cell
+---@field also? string its other names
+---@field lower? fun(call: limpa.Tree): limpa.Tree by default, the core's function of the same name
+---@field name? string
+---@field topic? string
+---@field least? integer
+---@field most? number
+
+local functions = {}
+
+---Those that users call by name, topic by topic.
+---@type limpa.Function[]
+functions.listed = {}
+
+---@type table<string, limpa.Function>
+functions.by_name = {}
+
+local MANY_ROWS = " count sum avg mean min max median percentile mode stddev variance first last "
+  .. "min_by max_by string_agg lag lead row_number rank dense_rank "
+
+---@param declaration limpa.Function
+---@param topic? string
+local function declare(declaration, topic)
+  local name, parameters = declaration.signature:match "^(.-)%((.*)%)$"
+  declaration.name, declaration.topic, declaration.least, declaration.most = name, topic, 0, 0
+  for parameter in parameters:gmatch "[^, ]+" do
+    declaration.least = declaration.least + (parameter:find "[?.]$" and 0 or 1)
+    declaration.most = declaration.most + (parameter == "..." and math.huge or 1)
+  end
+  functions.by_name[name] = declaration
+  for other in (declaration.also or ""):gmatch "%S+" do
+    functions.by_name[other] = declaration
+  end
+  functions.listed[#functions.listed + 1] = declaration.summary and declaration
+end
+
+for _, file in ipairs { "syntax", "missing", "casts", "numbers", "text", "patterns", "dates" } do
+  local declarations = require("limpa.expression.functions." .. file)
+  for _, declaration in ipairs(declarations) do
+    declare(declaration, declarations.topic)
+  end
+end
+
+---@return string[]
+function functions.names()
+  local names = {}
+  for _, declaration in ipairs(functions.listed) do
+    for name in (declaration.name .. " " .. (declaration.also or "")):gmatch "%S+" do
+      names[#names + 1] = name
+    end
+  end
+  return names
+end
+
+---@param name string
+---@return boolean
+function functions.is_of_many_rows(name)
+  return MANY_ROWS:find(" " .. name .. " ", 1, true) ~= nil
+end
+
+return functions

@@ -1,0 +1,78 @@
+-- Takes out of a tree what depends on more than its own row, and computes that into hidden columns.
+local core = require "limpa.core"
+local expression = require "limpa.expression"
+local plan = require "limpa.plan"
+local program = require "limpa.expression.program"
+local tree = require "limpa.expression.tree"
+
+local lift = {}
+
+local BY_ROW_NUMBER = { rand = true, random = true, uuid = true }
+
+---@param part limpa.Tree
+---@return boolean
+local function needs_column(part)
+  return part.kind == "lua"
+    or part.kind == "call" and (part.over or BY_ROW_NUMBER[part.name]) ~= nil
+end
+
+---@param root limpa.Tree
+---@return boolean
+function lift.is_needed(root)
+  for _, argument in ipairs(root) do
+    if lift.is_needed(argument) then
+      return true
+    end
+  end
+  return needs_column(root)
+end
+
+---@param call limpa.Tree
+---@param step string
+---@return integer
+local function seed_of(call, step)
+  local seed = call[1] and call[1].kind == "number" and tonumber(call[1].text)
+  if #call > 0 and (call.name == "uuid" or #call > 1 or not seed or seed % 1 ~= 0) then
+    plan.fail("%s: write uuid(), rand(), or rand with a whole number as its seed", step)
+  end
+  return seed and math.floor(seed) or core.seed()
+end
+
+---@param data limpa.Dataset
+---@param part limpa.Tree
+---@param name string
+---@param step string
+---@return limpa.Dataset data with the column `name`
+---@return limpa.Tree value what takes the part's place
+local function add_column(data, part, name, step)
+  local column = tree.column(name)
+  if part.kind == "lua" then
+    return require("limpa.callback").add(data, name, part.test, step, { truth = true }), column
+  elseif part.over then
+    return require("limpa.window").add(data, part, name, step), column
+  end
+  local seed, is_uuid = seed_of(part, step), part.name == "uuid"
+  local sequence = { field = name, start = 0, stride = 1, uuid = is_uuid, step = step }
+  local value = is_uuid and column or program.primitive("random", { column }, seed)
+  return plan.node("add_sequence", sequence, { data }), value
+end
+
+---@param data limpa.Dataset
+---@param root limpa.Tree
+---@param step string
+---@return limpa.Dataset data with the hidden columns last
+---@return limpa.Tree root that reads them
+---@return string[] hidden
+function lift.columns(data, root, step)
+  local hidden = {}
+  local lifted = tree.replace(root, function(part)
+    if needs_column(part) then
+      hidden[#hidden + 1] = expression.hidden_name()
+      data, part = add_column(data, part, hidden[#hidden], step)
+      return part
+    end
+  end)
+  return data, lifted, hidden
+end
+
+return lift

@@ -1,0 +1,29 @@
+local predicate = require "limpa.expression.predicate"
+
+---@type limpa.Declaration
+return {
+  topic = "Rows",
+  summary = "Keeps the rows for which a predicate is true.",
+  details = "A comparison with a missing value is neither true nor false, so its row is not kept. "
+    .. "A Lua function is called for every row, even inside `all` or `any`.",
+  options = {
+    {
+      name = "predicate",
+      type = "limpa.Predicate",
+      check = predicate.check,
+      required = true,
+      help = "An expression, a Lua function of the row, or `{all = {...}}` or `{any = {...}}` of them.",
+    },
+  },
+  outputs = { { name = "rest", help = "The rows for which it is false or missing." } },
+  ---@param data limpa.Dataset
+  ---@param given table
+  ---@return limpa.Dataset
+  build = function(data, given)
+    given.filter = given.filter or predicate.prepare(data, { given.predicate }, given.step)
+    return given.filter(1, given.port == "rest")
+  end,
+  example = [[
+local people = dr.readDelimitedText{text = "name,age\nAna,34\nBo,9\nCy,\n"}
+people:filterRows{predicate = "age >= 18 or name like 'C%'"}:write("-")]],
+}

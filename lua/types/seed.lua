@@ -1,0 +1,4 @@
+---@meta
+
+---@class limpa.core
+---@field seed fun(): integer

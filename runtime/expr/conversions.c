@@ -1,0 +1,239 @@
+/* Functions between text and values: those that the planner puts in by itself, and casts. */
+#include "expr/planner.h"
+#include "table/cell_value.h"
+#include "values/amount.h"
+
+/* --- Reading --- */
+
+Status give_digits(const Digits *digits, Arena *arena, Value *result) {
+  if (!number_from_digits(digits, &result->number))
+    return ERR_DATA;
+  if (!number_is_double(result->number))
+    return OK;
+  Digits *kept = ARENA_ARRAY(arena, Digits, 1);
+  if (!kept)
+    return ERR_MEMORY;
+  *kept = *digits;
+  kept->span.bytes = arena_copy(arena, digits->span);
+  result->digits = kept;
+  return kept->span.bytes ? OK : ERR_MEMORY;
+}
+
+static Status read_long_number(const Spelling *spelling, Cell cell, Arena *arena, Value *value) {
+  Digits digits;
+  if (!digits_parse(cell_text(cell), cell_mark(spelling, cell), &digits))
+    return ERR_DATA;
+  return give_digits(&digits, arena, value);
+}
+
+Status value_read(Kind kind, const Spelling *spelling, Cell cell, Arena *arena, Value *value) {
+  *value = (Value){0};
+  if (kind == KIND_BOOLEAN)
+    return cell_read_boolean(spelling, cell, &value->truth) ? OK : ERR_DATA;
+  if (kind != KIND_NUMBER)
+    return cell_read_moment(spelling, cell, &value->moment) ? OK : ERR_DATA;
+  if (!cell_read_number(spelling, cell, &value->number))
+    return ERR_DATA;
+  bool is_long = number_is_double(value->number) && cell.type != CELL_DOUBLE;
+  return is_long ? read_long_number(spelling, cell, arena, value) : OK;
+}
+
+static const Spelling *source_spelling(const Call *call) {
+  return call->term->arguments[0]->spelling;
+}
+
+/* Why the first argument would be read under another decimal mark or order of days, or NULL. */
+static const char *conflict_of(const Call *call, uint32_t row, Kind kind) {
+  const Spelling *spelling = source_spelling(call);
+  if (spelling == &plain_spelling || kind == KIND_BOOLEAN)
+    return NULL;
+  return kind == KIND_NUMBER ? spelling_number_conflict(spelling, TEXT(0))
+                             : spelling_moment_conflict(spelling, TEXT(0));
+}
+
+static Status refuse_stray(const Call *call, uint32_t row, Kind kind) {
+  const char *conflict = conflict_of(call, row, kind);
+  if (conflict)
+    return call_refuse(call, row, ERR_USAGE, conflict);
+  return call_refuse(
+      call, row, ERR_DATA,
+      kind == KIND_NUMBER ? "is not a number; mend it with to_number, or pass over it with try_cast"
+      : kind == KIND_BOOLEAN
+          ? "is neither true nor false; compare it with a value, or use try_cast"
+          : "is not a date, or not a clear one; give to_date a format, or use try_cast");
+}
+
+static Status read_as(const Call *call, uint32_t row, Kind kind, Value *result) {
+  if (text_is_blank(TEXT(0)))
+    return give_missing(result);
+  Status status = value_read(kind, source_spelling(call), VALUE(0)->cell, call->arena, result);
+  return status == ERR_DATA ? refuse_stray(call, row, kind) : status;
+}
+
+KERNEL(read_number) {
+  Cell cell = VALUE(0)->cell;
+  if (cell.type != CELL_DOUBLE &&
+      number_parse_short(cell_text(cell), cell_mark(source_spelling(call), cell), &result->number))
+    return OK;
+  Value value = {0}; /* a copy lets the usual result stay in registers */
+  Status status = read_as(call, row, KIND_NUMBER, &value);
+  *result = value;
+  return status;
+}
+
+KERNEL(read_moment) {
+  return read_as(call, row, KIND_TIMESTAMP, result);
+}
+
+KERNEL(read_boolean) {
+  return read_as(call, row, KIND_BOOLEAN, result);
+}
+
+KERNEL(to_number) {
+  Amount amount;
+  if (text_is_blank(TEXT(0)))
+    return give_missing(result);
+  Status status = ERR_DATA;
+  if (amount_parse(TEXT(0), cell_mark(source_spelling(call), VALUE(0)->cell), &amount))
+    status = give_digits(&amount.digits, call->arena, result);
+  if (status != ERR_DATA)
+    return status;
+  const char *conflict = conflict_of(call, row, KIND_NUMBER);
+  return call_refuse(call, row, conflict ? ERR_USAGE : ERR_DATA,
+                     conflict ? conflict : "is not one number; try_to_number passes over it");
+}
+
+KERNEL(parse_moment) {
+  DateFormat format = {TEXT(1).bytes, TEXT(1).size};
+  if (moment_parse(TEXT(0), format, ORDER_UNKNOWN, &result->moment))
+    return OK;
+  if (text_is_blank(TEXT(0)))
+    return give_missing(result);
+  return call_refuse(call, row, ERR_DATA, "does not fit the format; try_to_date passes over it");
+}
+
+/* --- Printing --- */
+
+static Status print_digits(const Digits *digits, Arena *arena, Cell *cell) {
+  char *room = arena_reserve(arena, digits->count + DIGITS_EXTRA_SIZE);
+  if (!room)
+    return ERR_MEMORY;
+  *cell = cell_make(arena_commit(arena, digits_print(digits, room)), CELL_NUMBER);
+  return OK;
+}
+
+static inline Status print_number(const Value *value, Arena *arena, Cell *cell) {
+  return value->digits ? print_digits(value->digits, arena, cell)
+                       : cell_of_number(arena, value->number, cell);
+}
+
+KERNEL(print_number) {
+  return print_number(VALUE(0), call->arena, &result->cell);
+}
+
+KERNEL(print_moment) {
+  return cell_of_moment(call->arena, MOMENT(0), &result->cell);
+}
+
+KERNEL(print_boolean) {
+  result->cell = cell_of_boolean(VALUE(0)->truth);
+  return OK;
+}
+
+/* Writes a value as the column that it is going into spells. */
+static Status spell(const Call *call, const Value *value, Value *result) {
+  const Spelling *spelling = call->term->prepared;
+  bool is_number = spelling->kind == KIND_NUMBER;
+  if (is_number && (spelling->mark != MARK_COMMA || value->digits))
+    return print_number(value, call->arena, &result->cell);
+  char *room = arena_reserve(call->arena, MOMENT_TEXT_SIZE);
+  if (!room)
+    return ERR_MEMORY;
+  size_t size = is_number ? spelling_write_number(spelling, value->number, room)
+                          : spelling_write_moment(spelling, value->moment, room);
+  result->cell = cell_make(arena_commit(call->arena, size), CELL_UNTYPED);
+  return OK;
+}
+
+KERNEL(spell) {
+  return spell(call, VALUE(0), result);
+}
+
+/* The same for text. It stays as it is if it is a stray, or already means the same there. */
+KERNEL(respell) {
+  const Spelling *spelling = call->term->prepared;
+  Kind kind = spelling->kind;
+  *result = *VALUE(0);
+  if (kind != KIND_NUMBER && !kind_is_moment(kind))
+    return OK;
+  Value own, there;
+  result->cell.type = result->cell.type == CELL_STRING ? CELL_UNTYPED : result->cell.type;
+  Status status = value_read(kind, source_spelling(call), result->cell, call->arena, &own);
+  if (status == ERR_DATA && conflict_of(call, row, kind))
+    return refuse_stray(call, row, kind);
+  if (status != OK)
+    return status == ERR_DATA ? OK : status;
+  bool means_the_same = value_read(kind, spelling, result->cell, call->arena, &there) == OK &&
+                        comparison_for(kind)(&own, &there) == 0;
+  bool is_literal_date = kind != KIND_NUMBER && is_constant(call->term->arguments[0]);
+  return means_the_same && !is_literal_date ? OK : spell(call, &own, result);
+}
+
+/* --- Between kinds --- */
+
+/* The planner has converted the argument, and its missing values have been made null. */
+static Status keep_kernel(const Call *call) {
+  (void)call;
+  return OK;
+}
+
+KERNEL(as_string) {
+  return give_text(result, TEXT(0));
+}
+
+KERNEL(as_date) {
+  result->moment = (Moment){.seconds = moment_days(MOMENT(0)) * SECONDS_PER_DAY};
+  return OK;
+}
+
+KERNEL(as_timestamp) {
+  result->moment = MOMENT(0);
+  result->moment.has_time = true;
+  return OK;
+}
+
+KERNEL(integer_of_number) {
+  Number whole = number_round(NUMBER(0), 0, ROUND_TOWARD_ZERO);
+  return give_integer(result,
+                      (int64_t)fmax(-MAX_INTEGER, fmin(number_to_double(whole), MAX_INTEGER)));
+}
+
+KERNEL(number_of_boolean) {
+  return give_integer(result, VALUE(0)->truth);
+}
+
+KERNEL(boolean_of_number) {
+  return give_truth(result, number_sign(NUMBER(0)) != 0);
+}
+
+const Function conversion_table[] = {
+    {"read number", read_number_kernel, "T", KIND_NUMBER, false},
+    {"read moment", read_moment_kernel, "T", KIND_TIMESTAMP, false},
+    {"read boolean", read_boolean_kernel, "T", KIND_BOOLEAN, false},
+    {"read amount", to_number_kernel, "T", KIND_NUMBER, false},
+    {"parse moment", parse_moment_kernel, "T", KIND_TIMESTAMP, false},
+    {"print number", print_number_kernel, "N", KIND_TEXT, false},
+    {"print moment", print_moment_kernel, "D", KIND_TEXT, false},
+    {"print boolean", print_boolean_kernel, "B", KIND_TEXT, false},
+    {"spell", spell_kernel, "N", KIND_TEXT, false},
+    {"respell", respell_kernel, "T", KIND_TEXT, false},
+    {"blank missing", keep_kernel, "T", KIND_TEXT, false},
+    {"as number", keep_kernel, "N", KIND_NUMBER, false},
+    {"as boolean", keep_kernel, "B", KIND_BOOLEAN, false},
+    {"as string", as_string_kernel, "T", KIND_TEXT, false},
+    {"as date", as_date_kernel, "D", KIND_DATE, false},
+    {"as timestamp", as_timestamp_kernel, "D", KIND_TIMESTAMP, false},
+    {"integer of number", integer_of_number_kernel, "N", KIND_NUMBER, false},
+    {"number of boolean", number_of_boolean_kernel, "B", KIND_NUMBER, false},
+    {"boolean of number", boolean_of_number_kernel, "N", KIND_BOOLEAN, false},
+    {0}};

@@ -1,0 +1,210 @@
+/* Functions of dates and timestamps. One that came with an offset is in UTC. */
+#include "expr/function.h"
+
+#define CIVIL(place) civil_from_seconds(MOMENT(place).seconds)
+
+static Status give_moment(const Call *call, uint32_t row, Moment moment, Value *result) {
+  result->moment = moment;
+  if (moment_is_valid(moment))
+    return OK;
+  return call_fail(call, row, ERR_DATA, "a date falls outside the years 1 to 9999");
+}
+
+/* --- Parts --- */
+
+static int64_t day_of_year(Moment moment) {
+  return moment_days(moment) - days_from_civil(civil_from_seconds(moment.seconds).year, 1, 1) + 1;
+}
+
+/* An ISO week belongs to the year of its Thursday. */
+static int64_t week_of_year(Moment moment) {
+  moment.seconds += (3 - moment_weekday(moment)) * SECONDS_PER_DAY;
+  return (day_of_year(moment) + 6) / 7;
+}
+
+#define PART_KERNEL(name, part)                                                                    \
+  KERNEL(name) {                                                                                   \
+    return give_integer(result, part);                                                             \
+  }
+
+PART_KERNEL(year, CIVIL(0).year)
+PART_KERNEL(quarter, (CIVIL(0).month + 2) / 3)
+PART_KERNEL(month, CIVIL(0).month)
+PART_KERNEL(day, CIVIL(0).day)
+PART_KERNEL(hour, CIVIL(0).hour)
+PART_KERNEL(minute, CIVIL(0).minute)
+PART_KERNEL(second, CIVIL(0).second)
+PART_KERNEL(weekday, moment_weekday(MOMENT(0)))
+PART_KERNEL(dayofweek, (moment_weekday(MOMENT(0)) + 1) % 7 + 1)
+PART_KERNEL(dayofyear, day_of_year(MOMENT(0)))
+PART_KERNEL(weekofyear, week_of_year(MOMENT(0)))
+PART_KERNEL(unix_timestamp, MOMENT(0).seconds)
+
+/* --- Making and moving --- */
+
+KERNEL(make_date) {
+  int64_t year = INTEGER(0), month = INTEGER(1), day = INTEGER(2);
+  if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 ||
+      day > days_in_month(year, month))
+    return call_fail(call, row, ERR_DATA, "there is no day %lld in month %lld of year %lld",
+                     (long long)day, (long long)month, (long long)year);
+  result->moment.seconds = days_from_civil(year, month, day) * SECONDS_PER_DAY;
+  return OK;
+}
+
+static Status give_shifted(const Call *call, uint32_t row, int64_t seconds, Value *result) {
+  Moment moment = MOMENT(0);
+  moment.seconds += seconds;
+  return give_moment(call, row, moment, result);
+}
+
+KERNEL(add_days) {
+  return give_shifted(call, row, INTEGER(1) * SECONDS_PER_DAY, result);
+}
+
+KERNEL(subtract_days) {
+  return give_shifted(call, row, -INTEGER(1) * SECONDS_PER_DAY, result);
+}
+
+KERNEL(add_seconds) {
+  Number whole = number_round(NUMBER(1), 0, ROUND_FLOOR);
+  Number nanos =
+      number_multiply(number_subtract(NUMBER(1), whole), number_from_integer(NANOS_PER_SECOND));
+  Moment moment = MOMENT(0);
+  int64_t all_nanos = moment.nanos + llround(number_to_double(nanos));
+  moment.seconds += (int64_t)fmax(-MAX_INTEGER, fmin(number_to_double(whole), MAX_INTEGER));
+  moment.seconds += all_nanos / NANOS_PER_SECOND;
+  moment.nanos = all_nanos % NANOS_PER_SECOND;
+  moment.has_time = true;
+  return give_moment(call, row, moment, result);
+}
+
+static int64_t month_number(Civil civil) {
+  return 12 * civil.year + civil.month - 1;
+}
+
+static bool is_last_day(Civil civil) {
+  return civil.day == days_in_month(civil.year, civil.month);
+}
+
+/* A day that the new month lacks becomes its last. */
+KERNEL(add_months) {
+  Civil civil = CIVIL(0);
+  int64_t months = month_number(civil) + INTEGER(1);
+  if (months < 12 || months >= 12 * 10000)
+    return give_shifted(call, row, MAX_INTEGER, result);
+  civil.year = months / 12;
+  civil.month = months % 12 + 1;
+  civil.day = min_size(civil.day, days_in_month(civil.year, civil.month));
+  return give_shifted(call, row, seconds_from_civil(civil) - MOMENT(0).seconds, result);
+}
+
+KERNEL(last_day) {
+  Civil civil = CIVIL(0);
+  int64_t days = days_from_civil(civil.year, civil.month, days_in_month(civil.year, civil.month));
+  result->moment.seconds = days * SECONDS_PER_DAY;
+  return OK;
+}
+
+/* The detail is the unit, in seconds. They are counted from 0001-01-01, which was a Monday. */
+KERNEL(truncate_seconds) {
+  result->moment = MOMENT(0);
+  int64_t elapsed = result->moment.seconds - days_from_civil(1, 1, 1) * SECONDS_PER_DAY;
+  result->moment.seconds -= elapsed % call->term->detail;
+  result->moment.nanos = 0;
+  return OK;
+}
+
+/* The detail is the unit, in months. */
+KERNEL(truncate_months) {
+  Civil civil = CIVIL(0);
+  int month = civil.month - (civil.month - 1) % call->term->detail;
+  result->moment = MOMENT(0);
+  result->moment.seconds = days_from_civil(civil.year, month, 1) * SECONDS_PER_DAY;
+  result->moment.nanos = 0;
+  return OK;
+}
+
+/* --- Differences: the first less the second --- */
+
+static Number seconds_between(Moment a, Moment b) {
+  Number seconds = number_from_integer(a.seconds - b.seconds);
+  if (a.nanos == b.nanos)
+    return seconds;
+  return number_add(seconds, (Number){.digits = a.nanos - b.nanos, .scale = 9});
+}
+
+KERNEL(datediff) {
+  return give_integer(result, moment_days(MOMENT(0)) - moment_days(MOMENT(1)));
+}
+
+KERNEL(seconds_between) {
+  result->number = seconds_between(MOMENT(0), MOMENT(1));
+  return OK;
+}
+
+KERNEL(days_between) {
+  Number seconds = seconds_between(MOMENT(0), MOMENT(1));
+  if (seconds.scale == 0 && seconds.digits % SECONDS_PER_DAY == 0)
+    return give_integer(result, seconds.digits / SECONDS_PER_DAY);
+  result->number = number_divide(seconds, number_from_integer(SECONDS_PER_DAY));
+  return OK;
+}
+
+static int64_t seconds_into_month(Civil civil) {
+  return ((civil.day * 24 + civil.hour) * 60 + civil.minute) * 60 + civil.second;
+}
+
+KERNEL(whole_months_between) {
+  Civil a = CIVIL(0), b = CIVIL(1);
+  int64_t months = month_number(a) - month_number(b);
+  int64_t rest = seconds_into_month(a) - seconds_into_month(b);
+  return give_integer(result, months - (months > 0 && rest < 0) + (months < 0 && rest > 0));
+}
+
+/* Whole between equal days of the month, or last days. Otherwise a month counts as 31 days. */
+KERNEL(months_between) {
+  Civil a = CIVIL(0), b = CIVIL(1);
+  int64_t months = month_number(a) - month_number(b);
+  if (a.day == b.day || (is_last_day(a) && is_last_day(b)))
+    return give_integer(result, months);
+  double rest = (double)(seconds_into_month(a) - seconds_into_month(b)) / (31 * SECONDS_PER_DAY);
+  result->number = number_round(number_from_double(months + rest), 8, ROUND_HALF_AWAY);
+  return OK;
+}
+
+KERNEL(date_format) {
+  char *to;
+  TRY(reserve_text(call, row, MOMENT_TEXT_SIZE, &to));
+  DateFormat format = {TEXT(1).bytes, TEXT(1).size};
+  return give_written(call, result, to + moment_print_as(MOMENT(0), format, to));
+}
+
+const Function date_table[] = {
+    {"year", year_kernel, "D", KIND_NUMBER, false},
+    {"quarter", quarter_kernel, "D", KIND_NUMBER, false},
+    {"month", month_kernel, "D", KIND_NUMBER, false},
+    {"day", day_kernel, "D", KIND_NUMBER, false},
+    {"hour", hour_kernel, "D", KIND_NUMBER, false},
+    {"minute", minute_kernel, "D", KIND_NUMBER, false},
+    {"second", second_kernel, "D", KIND_NUMBER, false},
+    {"weekday", weekday_kernel, "D", KIND_NUMBER, false},
+    {"dayofweek", dayofweek_kernel, "D", KIND_NUMBER, false},
+    {"dayofyear", dayofyear_kernel, "D", KIND_NUMBER, false},
+    {"weekofyear", weekofyear_kernel, "D", KIND_NUMBER, false},
+    {"unix_timestamp", unix_timestamp_kernel, "D", KIND_NUMBER, false},
+    {"make_date", make_date_kernel, "I", KIND_DATE, false},
+    {"add days", add_days_kernel, "DI", KIND_UNKNOWN, false},
+    {"subtract days", subtract_days_kernel, "DI", KIND_UNKNOWN, false},
+    {"add seconds", add_seconds_kernel, "DN", KIND_TIMESTAMP, false},
+    {"add months", add_months_kernel, "DI", KIND_UNKNOWN, false},
+    {"last_day", last_day_kernel, "D", KIND_DATE, false},
+    {"truncate seconds", truncate_seconds_kernel, "D", KIND_UNKNOWN, false},
+    {"truncate months", truncate_months_kernel, "D", KIND_UNKNOWN, false},
+    {"datediff", datediff_kernel, "D", KIND_NUMBER, false},
+    {"seconds between", seconds_between_kernel, "D", KIND_NUMBER, false},
+    {"days between", days_between_kernel, "D", KIND_NUMBER, false},
+    {"whole months between", whole_months_between_kernel, "D", KIND_NUMBER, false},
+    {"months_between", months_between_kernel, "D", KIND_NUMBER, false},
+    {"date_format", date_format_kernel, "DT", KIND_TEXT, false},
+    {0}};

@@ -1,0 +1,202 @@
+/* Evaluates an expression on a batch, a span at a time, and deals with the rows that fail. */
+#include "engine/reading.h"
+#include "expr/function.h"
+
+Slot *take_slot(Evaluation *evaluation) {
+  Slot *below = evaluation->top;
+  if (!below->above) {
+    below->above = ARENA_ARRAY(evaluation->task->scratch, Slot, 1);
+    if (!below->above)
+      return NULL;
+    below->above->above = NULL;
+  }
+  return evaluation->top = below->above;
+}
+
+/* --- Failures --- */
+
+static bool is_forgiven(const Call *call, Status status) {
+  return status == ERR_DATA && (call->term->tolerant || call->evaluation->expression->lenient);
+}
+
+static Origin origin_of(const Call *call, uint32_t row) {
+  return call->evaluation->batch->origins[call->evaluation->first + row];
+}
+
+static void name_expression(const Call *call) {
+  Slice text = slice_of(call->evaluation->expression->text);
+  if (text.size > 0)
+    error_append(call->evaluation->task->error, " (in %s)", text_excerpt(text).text);
+}
+
+Status call_fail(const Call *call, uint32_t row, Status status, const char *format, ...) {
+  if (is_forgiven(call, status))
+    return status;
+  task_fail_at(call->evaluation->task, origin_of(call, row), "%s", "");
+  va_list arguments;
+  va_start(arguments, format);
+  error_append_list(call->evaluation->task->error, format, arguments);
+  va_end(arguments);
+  name_expression(call);
+  return status;
+}
+
+Status call_refuse(const Call *call, uint32_t row, Status status, const char *problem) {
+  if (is_forgiven(call, status))
+    return status;
+  const char *column = call->term->arguments[0]->field.name;
+  if (!column)
+    return call_fail(call, row, status, "\"%s\" %s", text_excerpt(TEXT(0)).text, problem);
+  task_fail_cell(call->evaluation->task, origin_of(call, row), column, VALUE(0)->cell, "%s",
+                 problem);
+  name_expression(call);
+  return status;
+}
+
+bool call_recover(const Call *call, uint32_t place, Status status) {
+  uint32_t row = call->rows.items[place];
+  if (is_forgiven(call, status)) {
+    call->results[row] = MISSING;
+    call->evaluation->spoiled[row] |= !call->term->tolerant;
+    return true;
+  }
+  call->evaluation->failure = ERR_DATA;
+  call->evaluation->failed_row = row;
+  for (; place < call->rows.count; place++)
+    call->results[call->rows.items[place]] = MISSING;
+  return false;
+}
+
+Status give_room(const Call *call, uint32_t row, Value *result) {
+  Slice text = buffer_slice(call->evaluation->task->room);
+  char *room;
+  TRY(reserve_text(call, row, text.size, &room));
+  return give_written(call, result, put_text(room, text));
+}
+
+/* --- Terms --- */
+
+/* Leaves in the call only those rows that have a value, and makes the others' results missing. */
+static void drop_missing(Call *call, const Value *values, uint16_t *kept) {
+  Rows rows = call->rows;
+  uint32_t count = 0;
+  for (uint32_t place = 0; place < rows.count; place++) {
+    uint16_t row = rows.items[place];
+    if (values[row].missing)
+      call->results[row] = MISSING;
+    else
+      kept[count++] = row;
+  }
+  call->rows = (Rows){kept, count};
+}
+
+static void drop_failed(Call *call) {
+  while (call->rows.count > 0 &&
+         call->rows.items[call->rows.count - 1] >= call->evaluation->failed_row)
+    call->results[call->rows.items[--call->rows.count]] = MISSING;
+}
+
+static Status evaluate_argument(Call *call, uint32_t place) {
+  const Term *term = call->term->arguments[place];
+  if (is_constant(term) && !term->constant.missing) {
+    call->arguments[place] = (Argument){&term->constant, 0};
+    return OK;
+  }
+  Slot *slot = take_slot(call->evaluation);
+  if (!slot)
+    return ERR_MEMORY;
+  call->arguments[place] = (Argument){slot->values, UINT32_MAX};
+  TRY(evaluate(call->evaluation, term, call->rows, slot->values));
+  if (!call->term->takes_missing)
+    drop_missing(call, slot->values, slot->rows);
+  return OK;
+}
+
+/* Turns the values of a kernel's first argument into its results. */
+static Status apply(Evaluation *evaluation, const Term *term, Rows rows, Value *values) {
+  Call call = {evaluation, term, evaluation->task->scratch, rows, values, {{values, UINT32_MAX}},
+               NULL};
+  Slot *slot = take_slot(evaluation);
+  if (!slot)
+    return ERR_MEMORY;
+  if (!term->takes_missing)
+    drop_missing(&call, values, slot->rows);
+  for (uint32_t place = 1; place < term->count; place++)
+    TRY(evaluate_argument(&call, place));
+  drop_failed(&call);
+  return term->kernel(&call);
+}
+
+/* First arguments are followed in a loop, so `a + b + c + ...` may be of any length. */
+Status evaluate(Evaluation *evaluation, const Term *term, Rows rows, Value *results) {
+  if (rows.count == 0)
+    return OK;
+  Slot *top = evaluation->top;
+  const Term *inner = term;
+  while (inner->kernel)
+    inner = inner->arguments[0];
+  TRY(inner->form(evaluation, inner, rows, results));
+  for (evaluation->top = top; inner != term; evaluation->top = top) {
+    inner = inner->user;
+    TRY(apply(evaluation, inner, rows, results));
+  }
+  return OK;
+}
+
+/* --- Batches --- */
+
+typedef void (*Collector)(const Value *values, uint32_t first, uint32_t count, void *results);
+
+static Status evaluate_span(Evaluation *evaluation, Slot *base, uint32_t count) {
+  TRY(task_check(evaluation->task));
+  memset(evaluation->spoiled, 0, sizeof evaluation->spoiled);
+  TRY(evaluate(evaluation, evaluation->expression->root, (Rows){base->rows, count}, base->values));
+  for (uint32_t row = 0; evaluation->expression->lenient && row < count; row++)
+    if (evaluation->spoiled[row])
+      base->values[row] = MISSING;
+  return evaluation->failure;
+}
+
+static Status evaluate_batch(const Expression *expression, Task *task, Batch *batch,
+                             Collector collect, void *results) {
+  Slot *base = ARENA_ARRAY(task->scratch, Slot, 1);
+  if (!base || !results)
+    return ERR_MEMORY;
+  base->above = NULL;
+  for (uint32_t row = 0; row < SPAN; row++)
+    base->rows[row] = row;
+  Evaluation evaluation = {expression, task, batch, .top = base, .failed_row = SPAN};
+  for (; evaluation.first < batch->count; evaluation.first += SPAN) {
+    uint32_t count = min_size(SPAN, batch->count - evaluation.first);
+    TRY(evaluate_span(&evaluation, base, count));
+    collect(base->values, evaluation.first, count, results);
+  }
+  return OK;
+}
+
+static void collect_truths(const Value *values, uint32_t first, uint32_t count, void *results) {
+  bool *truths = (bool *)results + first;
+  for (uint32_t row = 0; row < count; row++)
+    truths[row] = values[row].truth;
+}
+
+static void collect_cells(const Value *values, uint32_t first, uint32_t count, void *results) {
+  Cell *cells = (Cell *)results + first;
+  for (uint32_t row = 0; row < count; row++)
+    cells[row] = values[row].cell.bytes ? values[row].cell : NULL_CELL;
+}
+
+Status expression_test(const Expression *expression, Task *task, Batch *batch, bool **truths) {
+  *truths = ARENA_ARRAY(task->scratch, bool, batch->count);
+  return evaluate_batch(expression, task, batch, collect_truths, *truths);
+}
+
+Status expression_compute(const Expression *expression, Task *task, Batch *batch, Column *column) {
+  if (is_column(expression->root)) {
+    *column = batch->columns[expression->root->detail];
+    return OK;
+  }
+  Cell *cells = ARENA_ARRAY(task->scratch, Cell, batch->count);
+  *column = (Column){.cells = cells};
+  return evaluate_batch(expression, task, batch, collect_cells, cells);
+}

@@ -1,0 +1,42 @@
+/* Expressions: typed once, when an operator is planned, and then evaluated a batch at a time by any
+ * number of threads. They come as the programs that the Lua module limpa.expression.program writes.
+ *
+ * A value that cannot be used stops the run, and the error names the first such row. In a lenient
+ * program it makes that row's result missing instead. */
+#ifndef LIMPA_EXPR_EXPRESSION_H
+#define LIMPA_EXPR_EXPRESSION_H
+
+#include "engine/operator.h"
+
+typedef struct Term Term;
+
+/* A zeroed one may be freed. */
+typedef struct Expression {
+  Term *root;
+  const char *text; /* for messages */
+  bool lenient;
+  struct OwnedRegex *regexes;
+} Expression;
+
+/* Settles, in one pass, the columns of the node's input that a list of programs names. Planning
+ * them would otherwise take a pass for each. */
+Status expression_settle(Node *node, const Option *programs, uint32_t count, Error *error);
+
+/* Plans a condition on the columns of node->schema. */
+Status expression_plan_condition(Expression *expression, Node *node, const Option *program,
+                                 Error *error);
+
+/* Plans a value, and adds the column `name` for it to node->schema, or renews the column of that
+ * name. Programs planned later can use it. */
+Status expression_plan_column(Expression *expression, Node *node, const Option *program,
+                              const char *name, uint32_t *column, Error *error);
+
+void expression_free(Expression *expression);
+
+/* Whether a condition is true of each row. Where it is missing, it is not. */
+Status expression_test(const Expression *expression, Task *task, Batch *batch, bool **truths);
+
+/* A value's column. */
+Status expression_compute(const Expression *expression, Task *task, Batch *batch, Column *column);
+
+#endif

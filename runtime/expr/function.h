@@ -1,0 +1,162 @@
+/* What a function is written with. KERNEL makes a loop over rows from the code for one:
+ *
+ *   KERNEL(length) { return give_integer(result, text_length(TEXT(0))); }
+ *
+ * No argument is missing unless the function asks for that. Each function is listed in its file's
+ * table here, and declared for users in lua/limpa/expression/functions/. */
+#ifndef LIMPA_EXPR_FUNCTION_H
+#define LIMPA_EXPR_FUNCTION_H
+
+#include "expr/regex.h"
+#include "expr/term.h"
+
+enum { MAX_ARGUMENTS = 8 };
+
+typedef struct Function {
+  const char *name;
+  Kernel kernel;
+  /* A letter for each argument, the last of which repeats: Text, Number, Integer, Date or
+   * timestamp, Boolean, Pattern. */
+  const char *takes;
+  Kind gives; /* KIND_UNKNOWN for that of the first argument */
+  bool takes_missing;
+} Function;
+
+/* Each ends with a null name. */
+extern const Function conversion_table[], logic_table[], number_table[], text_table[],
+    search_table[], pattern_table[], date_table[], json_table[];
+
+typedef struct Argument {
+  const Value *values;
+  uint32_t mask; /* 0 for a constant, which has one value for all rows */
+} Argument;
+
+struct Call {
+  Evaluation *evaluation;
+  const Term *term;
+  Arena *arena;
+  Rows rows;
+  Value *results; /* they take the place of the first argument's values */
+  Argument arguments[MAX_ARGUMENTS];
+  void *state; /* the kernel's own, for the length of one span */
+};
+
+#define VALUE(place) (&call->arguments[place].values[row & call->arguments[place].mask])
+#define TEXT(place) cell_text(VALUE(place)->cell)
+#define NUMBER(place) (VALUE(place)->number)
+#define INTEGER(place) (VALUE(place)->number.digits) /* at most MAX_INTEGER either way */
+#define MOMENT(place) (VALUE(place)->moment)
+#define GIVEN(place) (call->term->count > (place))
+
+/* Small enough that sums of a few, and products with a day's seconds, cannot overflow. */
+#define MAX_INTEGER (INT64_C(1) << 44)
+
+/* Failing. ERR_DATA is for a value that does not fit, which can be forgiven; ERR_USAGE is for what
+ * must stop the run in any case. */
+
+/* Fails with the row's place and the message. */
+Status call_fail(const Call *call, uint32_t row, Status status, const char *format, ...)
+    PRINTF_LIKE(4);
+
+/* The same, after quoting the text of the first argument and naming its column. */
+Status call_refuse(const Call *call, uint32_t row, Status status, const char *problem);
+
+/* Deals with the failure of the row at `place` in call->rows. False if the call must end. */
+bool call_recover(const Call *call, uint32_t place, Status status);
+
+typedef Status (*RowFunction)(const Call *call, uint32_t row, Value *result);
+
+static inline __attribute__((always_inline)) Status for_each_row(const Call *call,
+                                                                 RowFunction function) {
+  Rows rows = call->rows;
+  Value *results = call->results;
+  for (uint32_t place = 0; place < rows.count; place++) {
+    uint32_t row = rows.items[place];
+    Value result = {0};
+    Status status = function(call, row, &result);
+    if (status == OK)
+      results[row] = result;
+    else if (status == ERR_MEMORY)
+      return status;
+    else if (!call_recover(call, place, status))
+      break;
+  }
+  return OK;
+}
+
+#define ROW_FUNCTION(name)                                                                         \
+  static inline __attribute__((always_inline)) Status name(const Call *call, uint32_t row,         \
+                                                           Value *result)
+
+#define KERNEL(name)                                                                               \
+  ROW_FUNCTION(name##_of_row);                                                                     \
+  static Status name##_kernel(const Call *call) {                                                  \
+    return for_each_row(call, name##_of_row);                                                      \
+  }                                                                                                \
+  ROW_FUNCTION(name##_of_row)
+
+/* Results */
+
+static inline Status give_missing(Value *result) {
+  *result = MISSING;
+  return OK;
+}
+
+static inline Status give_truth(Value *result, bool truth) {
+  result->truth = truth;
+  return OK;
+}
+
+static inline Status give_integer(Value *result, int64_t integer) {
+  result->number = number_from_integer(integer);
+  return OK;
+}
+
+/* `text` is part of an argument, or lies in the arena. */
+static inline Status give_text(Value *result, Slice text) {
+  result->cell = cell_make(text, CELL_STRING);
+  return OK;
+}
+
+/* Room in the arena for a text of at most `size` bytes, to be kept with give_written. */
+static inline Status reserve_text(const Call *call, uint32_t row, size_t size, char **room) {
+  if (size > MAX_CELL_SIZE) {
+    call_fail(call, row, ERR_DATA, "a text would be longer than %d MiB", MAX_CELL_SIZE >> 20);
+    return ERR_DATA;
+  }
+  *room = arena_reserve(call->arena, size);
+  return *room ? OK : ERR_MEMORY;
+}
+
+static inline Status give_written(const Call *call, Value *result, const char *end) {
+  return give_text(result, arena_commit(call->arena, (size_t)(end - call->arena->next)));
+}
+
+static inline char *put_text(char *to, Slice text) {
+  memcpy(to, text.bytes, text.size);
+  return to + text.size;
+}
+
+/* Gives a copy of what was built in the task's room. */
+Status give_room(const Call *call, uint32_t row, Value *result);
+
+/* conversions.c */
+
+/* Reads a cell that is not missing as a number, a moment or a boolean. ERR_DATA, with no message,
+ * if it is none. */
+Status value_read(Kind kind, const Spelling *spelling, Cell cell, Arena *arena, Value *value);
+
+/* Gives a number read as digits, which are kept in the arena if it cannot hold them all. */
+Status give_digits(const Digits *digits, Arena *arena, Value *result);
+
+/* A number's digits. `room` has NUMBER_TEXT_SIZE bytes. */
+static inline Digits value_digits(const Value *value, char *room) {
+  return value->digits ? *value->digits : number_to_digits(value->number, room);
+}
+
+/* logic.c */
+
+/* The order of two Values of a kind. */
+Comparison comparison_for(Kind kind);
+
+#endif

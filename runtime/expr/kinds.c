@@ -1,0 +1,171 @@
+/* The kinds of terms: which one a choice or a comparison has, and conversions between them. */
+#include "expr/planner.h"
+
+const Spelling plain_spelling = {.kind = KIND_TEXT};
+
+const Term *first_column(const Term *term) {
+  const Term *column = is_column(term) ? term : NULL;
+  for (uint32_t place = 0; term->is_open && place < term->count; place++) {
+    const Term *next = is_branch(term, place) ? first_column(term->arguments[place]) : NULL;
+    if (next && next->kind != KIND_UNKNOWN)
+      return next;
+    column = column ? column : next;
+  }
+  return column;
+}
+
+static bool same_kind(Kind a, Kind b) {
+  return a == b || (kind_is_moment(a) && kind_is_moment(b));
+}
+
+/* --- Conversions --- */
+
+static Status convert_choice(Planner *planner, Term *choice, Kind kind) {
+  choice->is_open = false;
+  choice->kind = same_kind(choice->kind, kind) ? choice->kind : kind;
+  for (uint32_t place = 0; place < choice->count; place++)
+    if (is_branch(choice, place))
+      TRY(convert(planner, &choice->arguments[place], kind));
+  return OK;
+}
+
+Status check_column(Planner *planner, const Term *term, Kind kind) {
+  Traits *traits = term->field.traits;
+  if (kind == KIND_BOOLEAN || term->spelling == &plain_spelling)
+    return OK;
+  if (!same_kind(term->kind, kind) && traits->source != planner->node)
+    TRY(node_settle_for(traits->source, (Columns){&traits->column, 1}, kind, planner->error));
+  return kind == KIND_NUMBER
+             ? spelling_check_numbers(term->spelling, term->field.name, planner->error)
+             : spelling_check_dates(term->spelling, term->field.name, planner->error);
+}
+
+/* ERR_DATA leaves a literal that does not fit, to fail only if a row needs it. */
+static Status read_literal(Planner *planner, Term *term, Kind kind) {
+  Value value = MISSING;
+  if (!text_is_blank(cell_text(term->constant.cell)))
+    TRY(value_read(kind, &plain_spelling, term->constant.cell, planner->arena, &value));
+  term->constant = value;
+  term->kind = !kind_is_moment(kind) ? kind : value.moment.has_time ? KIND_TIMESTAMP : KIND_DATE;
+  return OK;
+}
+
+static Status read_text(Planner *planner, Term **term, Kind kind) {
+  Kind own = (*term)->kind;
+  Status status = is_constant(*term) ? read_literal(planner, *term, kind) : ERR_DATA;
+  if (status != ERR_DATA)
+    return status;
+  if (is_column(*term))
+    TRY(check_column(planner, *term, kind));
+  if (kind == KIND_NUMBER)
+    return wrap(planner, term, "read number");
+  TRY(wrap(planner, term, kind == KIND_BOOLEAN ? "read boolean" : "read moment"));
+  (*term)->kind = same_kind(own, kind) ? own : (*term)->kind;
+  return OK;
+}
+
+static Status print_value(Planner *planner, Term **term) {
+  Kind own = (*term)->kind;
+  if (own == KIND_NUMBER)
+    return wrap(planner, term, "print number");
+  return wrap(planner, term, own == KIND_BOOLEAN ? "print boolean" : "print moment");
+}
+
+static Status convert_value(Planner *planner, Term **term, Kind kind) {
+  Kind own = (*term)->kind;
+  if (same_kind(own, kind))
+    return OK;
+  if (kind == KIND_TEXT)
+    return print_value(planner, term);
+  if (kind_is_moment(own))
+    return planner_fail(planner, "a date is neither a number nor a condition; "
+                                 "try datediff, year or unix_timestamp");
+  if (kind_is_moment(kind))
+    return planner_fail(planner, "a number or a condition is no date; "
+                                 "try to_date with a format, or timestamp_seconds");
+  return wrap(planner, term, kind == KIND_NUMBER ? "number of boolean" : "boolean of number");
+}
+
+Status convert(Planner *planner, Term **term, Kind kind) {
+  Kind own = (*term)->kind;
+  if ((*term)->is_open)
+    return convert_choice(planner, *term, kind);
+  if (is_constant(*term) && (*term)->constant.missing) {
+    (*term)->kind = kind;
+    return OK;
+  }
+  if (!is_column(*term) && own != KIND_TEXT)
+    return convert_value(planner, term, kind);
+  if (kind == KIND_TEXT)
+    return OK;
+  bool reads_as_own = own == KIND_BOOLEAN || (own == KIND_NUMBER && kind == KIND_BOOLEAN);
+  TRY(read_text(planner, term, reads_as_own ? own : kind));
+  return convert_value(planner, term, kind);
+}
+
+/* --- Agreeing on a kind --- */
+
+/* A bit for each kind among some terms. Literal text is counted apart, as it may be any kind. */
+typedef struct Census {
+  unsigned of_cells, of_values;
+  bool has_literal;
+} Census;
+
+static bool counts(const Term *term, uint32_t place) {
+  return !term->is_open || is_branch(term, place);
+}
+
+static Census take_census(const Term *term) {
+  Census census = {0};
+  for (uint32_t place = 0; place < term->count; place++) {
+    const Term *argument = term->arguments[place];
+    if (!counts(term, place) || argument->kind == KIND_UNKNOWN)
+      continue;
+    if (is_text_literal(argument))
+      census.has_literal = true;
+    else
+      *(first_column(argument) ? &census.of_cells : &census.of_values) |= 1U << argument->kind;
+  }
+  return census;
+}
+
+/* Of several kinds, the one that the others are read as. */
+static Kind leading_kind(unsigned kinds) {
+  static const Kind order[] = {KIND_TIMESTAMP, KIND_DATE, KIND_NUMBER, KIND_BOOLEAN, KIND_TEXT};
+  for (size_t place = 0; place < COUNT_OF(order); place++)
+    if (kinds & 1U << order[place])
+      return order[place];
+  return KIND_UNKNOWN;
+}
+
+static bool literals_fit(Planner *planner, const Term *term, Kind kind) {
+  for (uint32_t place = 0; place < term->count; place++) {
+    Term copy = *term->arguments[place];
+    if (counts(term, place) && is_text_literal(&copy) &&
+        read_literal(planner, &copy, kind) == ERR_DATA)
+      return false;
+  }
+  return true;
+}
+
+Kind common_kind(Planner *planner, const Term *choice) {
+  Census census = take_census(choice);
+  unsigned kinds = census.of_cells | census.of_values;
+  Kind kind = leading_kind(kinds);
+  if (kind == KIND_UNKNOWN)
+    return census.has_literal ? KIND_TEXT : KIND_UNKNOWN;
+  unsigned others = kinds & ~(1U << kind | (kind == KIND_TIMESTAMP) << KIND_DATE);
+  return kind == KIND_TEXT || others || !literals_fit(planner, choice, kind) ? KIND_TEXT : kind;
+}
+
+/* Quoted text equals a cell that is spelled the same, so `zip = '02134'` meets no stray and does
+ * not match 2134. Only dates are equal across spellings. */
+Kind compared_kind(Planner *planner, const Term *term, bool for_equality) {
+  Census census = take_census(term);
+  Kind computed = leading_kind(census.of_values & ~(1U << KIND_TEXT));
+  if (computed != KIND_UNKNOWN)
+    return computed;
+  Kind kind = for_equality ? common_kind(planner, term) : leading_kind(census.of_cells);
+  bool by_text = for_equality && census.has_literal && !kind_is_moment(kind);
+  return by_text || kind == KIND_UNKNOWN ? KIND_TEXT : kind;
+}

@@ -1,0 +1,149 @@
+/* Functions of regular expressions. Each takes the text first and the pattern second. */
+#include "expr/function.h"
+
+/* A pattern that comes from a column is compiled again whenever it changes. */
+typedef struct Compiled {
+  Slice pattern;
+  Regex *regex;
+  Matcher matcher;
+} Compiled;
+
+static Status start_matching(const Call *call, uint32_t row) {
+  Compiled *compiled = call->state;
+  if (!call->term->prepared && !(compiled->regex && slice_equal(compiled->pattern, TEXT(1)))) {
+    Error error;
+    regex_free(compiled->regex);
+    compiled->pattern = TEXT(1);
+    Status status = regex_compile(TEXT(1), call->arena->memory, &compiled->regex, &error);
+    if (status != OK)
+      return status == ERR_MEMORY ? status : call_fail(call, row, ERR_DATA, "%s", error.message);
+    TRY(matcher_init(&compiled->matcher, compiled->regex, call->arena));
+  }
+  matcher_start(&compiled->matcher, TEXT(0));
+  return OK;
+}
+
+static Matcher *matcher_of(const Call *call) {
+  return &((Compiled *)call->state)->matcher;
+}
+
+static Status next_match(const Call *call, uint32_t row, bool *found) {
+  Status status = matcher_next(matcher_of(call), found);
+  return status == ERR_DATA ? call_refuse(call, row, ERR_USAGE, REGEX_GAVE_UP) : status;
+}
+
+static Status first_match(const Call *call, uint32_t row, bool *found) {
+  TRY(start_matching(call, row));
+  return next_match(call, row, found);
+}
+
+static Status with_matcher(const Call *call, Kernel kernel) {
+  Compiled compiled = {0};
+  Call matching = *call;
+  matching.state = &compiled;
+  if (call->term->prepared)
+    TRY(matcher_init(&compiled.matcher, call->term->prepared, call->arena));
+  Status status = kernel(&matching);
+  regex_free(compiled.regex);
+  return status;
+}
+
+#define PATTERN_KERNEL(name)                                                                       \
+  static Status name##_kernel(const Call *call);                                                   \
+  static Status name##_with_matcher(const Call *call) {                                            \
+    return with_matcher(call, name##_kernel);                                                      \
+  }                                                                                                \
+  KERNEL(name)
+
+static Status check_group(const Call *call, uint32_t row, int64_t group) {
+  if (group >= 0 && group <= regex_group_count(matcher_of(call)->regex))
+    return OK;
+  return call_fail(call, row, ERR_USAGE, "the pattern has no group %lld", (long long)group);
+}
+
+PATTERN_KERNEL(rlike) {
+  return first_match(call, row, &result->truth);
+}
+
+PATTERN_KERNEL(extract) {
+  bool found;
+  TRY(first_match(call, row, &found));
+  const Matcher *matcher = matcher_of(call);
+  int64_t group = GIVEN(2) ? INTEGER(2) : regex_group_count(matcher->regex) > 0;
+  TRY(check_group(call, row, group));
+  return give_text(result, found ? matcher_group(matcher, group) : (Slice){no_text, 0});
+}
+
+PATTERN_KERNEL(count) {
+  bool found;
+  int64_t count = 0;
+  TRY(first_match(call, row, &found));
+  for (; found; count++)
+    TRY(next_match(call, row, &found));
+  return give_integer(result, count);
+}
+
+/* --- Replacing --- */
+
+/* Takes the group's number or `{name}` that follows a `$`. A second digit counts only if there is
+ * such a group, so `$10` may be group 1 and a zero. -1 if there is neither. */
+static int64_t take_group(Slice *rest, const Regex *regex) {
+  int64_t group = -1, count = regex_group_count(regex);
+  const char *end =
+      rest->size > 0 && rest->bytes[0] == '{' ? memchr(rest->bytes, '}', rest->size) : NULL;
+  for (int64_t named = 1; end && named <= count; named++) {
+    const char *name = regex_group_name(regex, named);
+    if (name && slice_equal(slice_of(name), (Slice){rest->bytes + 1, end - rest->bytes - 1})) {
+      *rest = slice_after(*rest, end + 1 - rest->bytes);
+      return named;
+    }
+  }
+  for (; rest->size > 0 && is_digit(rest->bytes[0]); *rest = slice_after(*rest, 1)) {
+    int64_t longer = (group < 0 ? 0 : 10 * group) + (rest->bytes[0] - '0');
+    if (group >= 0 && longer > count)
+      break;
+    group = longer;
+  }
+  return group;
+}
+
+static Status append_replacement(const Call *call, uint32_t row, Buffer *room) {
+  const Matcher *matcher = matcher_of(call);
+  for (Slice rest = TEXT(2); rest.size > 0;) {
+    size_t escaped = rest.bytes[0] == '\\' && rest.size > 1;
+    Slice piece = {rest.bytes + escaped, 1};
+    rest = slice_after(rest, escaped + 1);
+    int64_t group = !escaped && piece.bytes[0] == '$' ? take_group(&rest, matcher->regex) : -1;
+    if (group >= 0) {
+      TRY(check_group(call, row, group));
+      piece = matcher_group(matcher, group);
+    }
+    TRY(buffer_append_slice(room, piece));
+  }
+  return OK;
+}
+
+PATTERN_KERNEL(replace) {
+  Buffer *room = call->evaluation->task->room;
+  const size_t *bounds;
+  size_t copied = 0;
+  bool found;
+  TRY(first_match(call, row, &found));
+  if (!found)
+    return give_text(result, TEXT(0));
+  bounds = matcher_of(call)->bounds;
+  for (room->size = 0; found && room->size <= MAX_CELL_SIZE;) {
+    TRY(buffer_append(room, TEXT(0).bytes + copied, bounds[0] - copied));
+    TRY(append_replacement(call, row, room));
+    copied = bounds[1];
+    TRY(next_match(call, row, &found));
+  }
+  TRY(buffer_append_slice(room, slice_after(TEXT(0), copied)));
+  return give_room(call, row, result);
+}
+
+const Function pattern_table[] = {{"rlike", rlike_with_matcher, "TP", KIND_BOOLEAN, false},
+                                  {"regexp_extract", extract_with_matcher, "TPI", KIND_TEXT, false},
+                                  {"regexp_count", count_with_matcher, "TP", KIND_NUMBER, false},
+                                  {"regexp_replace", replace_with_matcher, "TPT", KIND_TEXT, false},
+                                  {0}};

@@ -1,0 +1,52 @@
+/* Making terms and giving them kinds, while an operator is planned.
+ *
+ * A column, and a choice between columns, stays cells until something needs it as a kind. So only
+ * calculations meet strays, and what is merely passed on keeps its text. */
+#ifndef LIMPA_EXPR_PLANNER_H
+#define LIMPA_EXPR_PLANNER_H
+
+#include "expr/function.h"
+
+typedef struct Planner {
+  Node *node;
+  Arena *arena;
+  Expression *expression;
+  Error *error;
+  bool tolerant; /* of the terms that are being made */
+} Planner;
+
+/* How literals and computed text are read: dates and marks that could go two ways are refused. */
+extern const Spelling plain_spelling;
+
+/* compile.c */
+
+Status compile(Planner *planner, const Option *program, Term **root);
+
+/* Fails with a message, and names the expression. */
+Status planner_fail(Planner *planner, const char *problem);
+
+/* Puts the function `name` of `term` in its place. Its argument is taken as it is. */
+Status wrap(Planner *planner, Term **term, const char *name);
+
+/* kinds.c */
+
+/* Makes a term give values of a kind. Dates and timestamps are one kind for this. */
+Status convert(Planner *planner, Term **term, Kind kind);
+
+/* Fails if nothing has settled a column's decimal mark, or its order of day and month. */
+Status check_column(Planner *planner, const Term *term, Kind kind);
+
+/* The kind of a choice between these terms: theirs if they agree, or else text. */
+Kind common_kind(Planner *planner, const Term *choice);
+
+/* The kind that a term's arguments are compared as. */
+Kind compared_kind(Planner *planner, const Term *term, bool for_equality);
+
+/* The first column that a term may pass on, empty ones coming last. NULL if it only computes. */
+const Term *first_column(const Term *term);
+
+static inline bool is_text_literal(const Term *term) {
+  return is_constant(term) && term->kind == KIND_TEXT;
+}
+
+#endif

@@ -1,0 +1,61 @@
+/* splitRows by ratio: a row is chosen by its number and the seed, until the limit is reached. The
+ * same plan with `rest` keeps exactly the other rows. */
+#include "engine/journal.h"
+#include "kernels/random.h"
+
+typedef struct Split {
+  uint64_t seed, limit;
+  double ratio;
+  bool wants_rest;
+} Split;
+
+typedef struct Splitting {
+  Turn turn;
+  uint64_t seen, chosen;
+} Splitting;
+
+static Status plan(Node *node, Error *error) {
+  (void)error;
+  const Option *options = &node->options;
+  *(Split *)node->config = (Split){
+      .seed = option_integer(options, "seed"),
+      .limit = option_has(options, "limit") ? option_integer(options, "limit") : INT64_MAX,
+      .ratio = option_get(options, "ratio")->number,
+      .wants_rest = option_flag(options, "rest"),
+  };
+  return OK;
+}
+
+static Status begin(Step *step, Error *error) {
+  (void)error;
+  Splitting *splitting = step->state;
+  splitting->seen = splitting->chosen = 0;
+  return OK;
+}
+
+static Status transform(Task *task, Batch *batch) {
+  const Split *split = task->step->config;
+  Splitting *splitting = task->step->state;
+  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count), count = 0;
+  if (!rows)
+    return ERR_MEMORY;
+  TRY(turn_take(task, &splitting->turn));
+  for (uint32_t row = 0; row < batch->count; row++) {
+    bool is_chosen = random_fraction(split->seed, splitting->seen++) < split->ratio &&
+                     splitting->chosen < split->limit;
+    splitting->chosen += is_chosen;
+    rows[count] = row;
+    count += is_chosen != split->wants_rest;
+  }
+  turn_give(task, &splitting->turn);
+  return task_keep_rows(task, batch, rows, count);
+}
+
+const Operator split_rows_operator = {
+    .name = "split_rows",
+    .config_size = sizeof(Split),
+    .state_size = sizeof(Splitting),
+    .plan = plan,
+    .begin = begin,
+    .transform = transform,
+};
