@@ -1,0 +1,152 @@
+-- Calls of aggregates, from expression trees to what the C operators take.
+local options = require "limpa.options"
+local plan = require "limpa.plan"
+local tree = require "limpa.expression.tree"
+
+---A call as the core takes it.
+---@class limpa.AggregateCall
+---@field aggregate string
+---@field column? string none for count(*)
+---@field by? string what ranks the rows, if not the column itself
+---@field fraction? string
+---@field separator? string
+---@field verbatim? boolean a marker such as NA is taken for a value
+---@field name? string of the result
+
+local aggregates = {}
+
+---What each name stands for. `second` is the field that a second argument gives.
+---@type table<string, {aggregate: string, second: string?, fraction: string?, separator: string?}>
+local FUNCTIONS = {
+  count = { aggregate = "count" },
+  sum = { aggregate = "sum" },
+  avg = { aggregate = "avg" },
+  mean = { aggregate = "avg" },
+  min = { aggregate = "min" },
+  max = { aggregate = "max" },
+  median = { aggregate = "percentile", fraction = "0.5" },
+  percentile = { aggregate = "percentile", second = "fraction" },
+  mode = { aggregate = "mode" },
+  stddev = { aggregate = "stddev" },
+  variance = { aggregate = "variance" },
+  first = { aggregate = "first" },
+  last = { aggregate = "last" },
+  min_by = { aggregate = "min", second = "by" },
+  max_by = { aggregate = "max", second = "by" },
+  string_agg = { aggregate = "string_agg", second = "separator", separator = "," },
+}
+
+local SPARK_NAMES = {
+  stddev_samp = "stddev",
+  var_samp = "variance",
+  first_value = "first",
+  last_value = "last",
+  listagg = "string_agg",
+}
+
+local EXAMPLES = { fraction = "(x, 0.9)", by = "(x, key)", separator = "(x, ', ')" }
+
+---@param name string
+---@return boolean
+function aggregates.is_aggregate(name)
+  return FUNCTIONS[SPARK_NAMES[name] or name] ~= nil
+end
+
+---@return string[]
+function aggregates.names()
+  local names = {}
+  for name in pairs(FUNCTIONS) do
+    names[#names + 1] = name
+  end
+  table.sort(names)
+  return names
+end
+
+---A call of an aggregate that needs only a column.
+---@param name string
+---@param column? string
+---@return limpa.AggregateCall
+function aggregates.of(name, column)
+  return options.with(FUNCTIONS[name], { column = column })
+end
+
+---@param field string
+---@param argument limpa.Tree
+---@return string?
+local function constant_argument(field, argument)
+  if field == "separator" then
+    return argument.kind == "string" and argument.text or nil
+  end
+  local fraction = argument.kind == "number" and tonumber(argument.text)
+  return fraction and fraction >= 0 and fraction <= 1 and argument.text or nil
+end
+
+---@param call limpa.Tree
+---@param form table
+---@param step string
+---@return table constants
+local function check_arguments(call, form, step)
+  local constants, fits = {}, #call == 1 and (not form.second or form[form.second] ~= nil)
+  if call.star then
+    fits = form.aggregate == "count" and not call.distinct
+  elseif #call == 2 and form.second == "by" then
+    fits = true
+  elseif #call == 2 and form.second then
+    constants[form.second] = constant_argument(form.second, call[2])
+    fits = constants[form.second] ~= nil
+  end
+  if not fits then
+    local example = call.name .. (EXAMPLES[form.second] or "(x)")
+    local range = form.second == "fraction" and ", with a fraction from 0 to 1" or ""
+    plan.fail("%s: write %s as in %s%s", step, call.name, example, range)
+  elseif call.distinct and form.aggregate ~= "count" then
+    plan.fail("%s: only count takes distinct; use removeDuplicates before %s", step, call.name)
+  end
+  return constants
+end
+
+---Checks a call. `column_of` gives the column that holds an argument's values.
+---@param call limpa.Tree
+---@param column_of fun(argument: limpa.Tree): string
+---@param step string
+---@return limpa.AggregateCall
+function aggregates.compile(call, column_of, step)
+  local form = FUNCTIONS[SPARK_NAMES[call.name] or call.name]
+  local compiled = options.with(form, check_arguments(call, form, step))
+  compiled.aggregate = call.distinct and "count_distinct" or compiled.aggregate
+  for _, argument in ipairs(call) do
+    tree.replace(argument, function(part)
+      if part.kind == "call" and not part.over and aggregates.is_aggregate(part.name) then
+        plan.fail("%s: %s cannot be inside %s; group twice", step, part.name, call.name)
+      end
+    end)
+  end
+  compiled.column = call[1] and column_of(call[1])
+  compiled.by = form.second == "by" and column_of(call[2]) or nil
+  return compiled
+end
+
+---Gives columns to expressions, as `compile` asks for them, to be computed all at once.
+---@param step string
+---@return fun(argument: limpa.Tree): string column_of
+---@return fun(data: limpa.Dataset): limpa.Dataset, string[] compute adds them, and lists them
+function aggregates.hidden_columns(step)
+  local fields, names = {}, {}
+  local function column_of(argument)
+    if argument.kind == "column" then
+      return argument.name
+    end
+    names[#names + 1] = require("limpa.expression").hidden_name()
+    fields[#names] = { name = names[#names], tree = argument }
+    return names[#names]
+  end
+  local function compute(data)
+    if #fields == 0 then
+      return data, names
+    end
+    return require "limpa.expression.derive"(data, fields, { step = step }), names
+  end
+  return column_of, compute
+end
+
+return aggregates

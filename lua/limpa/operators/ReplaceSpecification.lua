@@ -1,0 +1,132 @@
+local options = require "limpa.options"
+local plan = require "limpa.plan"
+
+local SECONDS = { millisecond = 0.001, second = 1, minute = 60, hour = 3600, day = 86400 }
+SECONDS.week, SECONDS.ms, SECONDS.s, SECONDS.sec = 7 * SECONDS.day, 0.001, 1, 1
+SECONDS.min, SECONDS.h, SECONDS.d = SECONDS.minute, SECONDS.hour, SECONDS.day
+
+---@param value any
+---@param where string
+---@return {maxGap: number, seconds: boolean?}
+local function check_gap(value, where)
+  if type(value) == "number" and value >= 0 then
+    return { maxGap = value < math.huge and value or nil }
+  end
+  local count, unit = tostring(value):lower():match "^%s*([%d.]+)%s*(%a+)%s*$"
+  local seconds = tonumber(count or "") and (SECONDS[unit] or SECONDS[unit:match "^(..+)s$"])
+  if not seconds then
+    local problem = '%s must be a number, or a duration such as "5 minutes" in milliseconds, '
+      .. "seconds, minutes, hours, days or weeks, not %s"
+    plan.fail(problem, where, options.describe(value))
+  end
+  return { maxGap = tonumber(("%.12g"):format(tonumber(count) * seconds)), seconds = true }
+end
+
+local KIND = {
+  name = "kind",
+  choices = { "number", "text", "date", "timestamp", "boolean" },
+  required = true,
+  help = "",
+}
+local FIELD = {
+  name = "the field",
+  type = "columns",
+  required = true,
+  help = 'Give a name, a list, or a kind as in {kind = "number"}.',
+}
+local VALUE = { name = "the value", type = "value", help = "" }
+local GAP_OPTIONS = {
+  { name = "maxGap", check = check_gap, help = "" },
+  { name = "by", type = "column", help = "" },
+}
+
+---@param extra any
+---@param owner string
+---@return table
+local function gap_settings(extra, owner)
+  local given = options.check(GAP_OPTIONS, extra, owner)
+  if given.maxGap and given.maxGap.seconds and not given.by then
+    plan.fail('%s: a maxGap in time needs the column of times, as in {by = "time"}', owner)
+  end
+  return options.with(given.maxGap or {}, { by = given.by })
+end
+
+---@param extra any
+---@param owner string
+---@return table
+local function constant_settings(extra, owner)
+  return { value = options.check_one(VALUE, extra, owner) }
+end
+
+---@param extra any
+---@param owner string
+---@return table
+local function no_settings(extra, owner)
+  return extra == nil and {}
+    or plan.fail('%s takes one argument; list several columns as in {"a", "b"}', owner)
+end
+
+---@param method string
+---@param read_settings fun(extra: any, owner: string): table
+---@return fun(field: string|table, extra: any): limpa.Specification
+local function maker(method, read_settings)
+  local owner = "ReplaceSpecification." .. method
+  return function(field, extra)
+    local chosen
+    if type(field) == "table" and next(field) and not field[1] then
+      chosen = options.check({ KIND }, field, owner)
+    else
+      chosen = { columns = options.check_one(FIELD, field, owner) }
+    end
+    chosen.method = method
+    return options.with(chosen, read_settings(extra, owner))
+  end
+end
+
+local makers, names = {}, {}
+for read_settings, methods in pairs {
+  [no_settings] = { "min", "max", "mean", "median", "freq", "skip" },
+  [constant_settings] = { "constant" },
+  [gap_settings] = { "forward", "backward", "interpolate" },
+} do
+  for _, method in ipairs(methods) do
+    makers[method], names[#names + 1] = maker(method, read_settings), method
+  end
+end
+table.sort(names)
+
+setmetatable(makers, {
+  __index = function(_, name)
+    if type(name) == "string" and name:find "^%a" then
+      local list = table.concat(names, ", ")
+      plan.fail(
+        "ReplaceSpecification has no %q, only %s%s",
+        name,
+        list,
+        options.suggest(name, names)
+      )
+    end
+  end,
+})
+
+---@type limpa.Declaration
+return {
+  topic = "Cleansing",
+  summary = "Makes the rules of `replaceMissingValues`.",
+  details = 'Each takes a column, a list of them, or a kind as in `{kind = "number"}`. `min`, '
+    .. "`max`, `mean`, `median` and `freq` (the commonest value; of several, the lowest) fill "
+    .. "with that statistic. `constant(field, value)` fills with the value, which on numbers is 0 "
+    .. "if left out. `skip` drops the row. `forward` and `backward` copy the nearest value before "
+    .. "or after, and `interpolate` draws a line between the two. These three take "
+    .. "`{maxGap, by}`: a gap of more than `maxGap` rows stays wholly empty. With `by`, a column "
+    .. "of numbers or times in rising or falling order, lines follow that column, and a gap is as "
+    .. 'long as the distance in it between the values around the gap, such as `"5 minutes"`; rows '
+    .. "that lack it take no part.",
+  returns = "table<string, fun(field: string|table, extra: any): limpa.Specification>",
+  value = makers,
+  example = [[
+local log = dr.readDelimitedText{text = "minute,level\n0,10\n1,\n4,18\n"}
+log:replaceMissingValues{
+  replaceSpecifications = {ReplaceSpecification.interpolate("level", {by = "minute", maxGap = 5})},
+}:write("-")]],
+}

@@ -1,0 +1,4 @@
+---@meta
+
+---@class limpa.core
+---@field findings fun(run: limpa.CoreRun): string[][]

@@ -1,0 +1,29 @@
+/* Statistics of groups, worked out in a first pass so that a second can hand them to each row. */
+#ifndef LIMPA_ENGINE_GROUP_VALUES_H
+#define LIMPA_ENGINE_GROUP_VALUES_H
+
+#include "engine/measure.h"
+
+/* It must be the first member of its step's state. */
+typedef struct GroupValues {
+  Grouping grouping; /* the operator starts it */
+  Measures measures;
+  Gauge *gauges;
+  Cell *cells;
+  Arena texts;
+  Turn keeping;
+} GroupValues;
+
+/* From `prepare`, in every phase, after starting the grouping. It asks for passes in the phases
+ * before GROUP_VALUES_READY. */
+enum { GROUP_VALUES_READY = 2 };
+Status group_values_prepare(Step *step, uint32_t input, Measures measures);
+
+/* A measure's result for each group; null where there is none. */
+static inline Cell *group_values_of(const GroupValues *values, uint32_t measure) {
+  return values->cells + (size_t)measure * grouping_count(&values->grouping);
+}
+
+void group_values_free(GroupValues *values);
+
+#endif

@@ -1,0 +1,124 @@
+/* The one set of statistics. An Aggregate is a small table of functions, and a Tally holds its
+ * state for each group, in an array indexed by the ids that a KeyTable gave. Rows come already
+ * parsed, so updating is a tight loop that is cheap to run in input order.
+ *
+ * One thread may update or merge, or any number may take the results of different groups. */
+#ifndef LIMPA_KERNELS_AGGREGATE_H
+#define LIMPA_KERNELS_AGGREGATE_H
+
+#include "kernels/key_table.h"
+#include "kernels/order.h"
+
+/* A batch's rows as an aggregate takes them. Those after `cells` are there only if it needs them.
+ */
+typedef struct Operands {
+  uint32_t count;
+  const uint32_t *groups;
+  const bool *missing; /* such rows are skipped */
+  const Cell *cells;
+  const Number *numbers;
+  const OrderKey *ranks;
+  Keys keys;
+  Arena *scratch;
+} Operands;
+
+typedef enum Needs {
+  NEEDS_NUMBERS = 1,
+  NEEDS_RANKS = 2,
+  NEEDS_DESCENDING = 4, /* the ranks put the greatest first */
+  NEEDS_KEYS = 8
+} Needs;
+
+typedef enum Yield {
+  YIELDS_NUMBER,
+  YIELDS_CENTRE, /* a number among the values, so it makes sense for dates too */
+  YIELDS_PICK,   /* one of the cells, as it was */
+  YIELDS_TEXT
+} Yield;
+
+typedef struct Tally Tally;
+
+/* A zeroed state is that of no rows. */
+typedef struct Aggregate {
+  const char *name;
+  size_t state_size;
+  Needs needs;
+  Yield yields;
+  Status (*update)(Tally *tally, Operands rows);
+  /* Adds the state of later rows, which may be another tally's, and keeps no pointer into it.
+   * NULL for those that need keys, whose state is the tally's own tables. */
+  Status (*merge)(Tally *tally, void *state, const void *later);
+  /* The cell is null on entry, and stays so if there is no result. Its text lies in the tally or in
+   * `scratch`. ERR_DATA, with no message, means that the result is too large for a cell. */
+  Status (*result)(const Tally *tally, void *state, Arena *scratch, Cell *cell);
+  void (*release)(Tally *tally, void *state); /* NULL if a state owns no memory */
+} Aggregate;
+
+extern const Aggregate count_aggregate, sum_aggregate, avg_aggregate, variance_aggregate,
+    stddev_aggregate, first_aggregate, last_aggregate, min_aggregate, max_aggregate,
+    count_distinct_aggregate, mode_aggregate, percentile_aggregate, string_agg_aggregate;
+
+/* NULL if there is none of this name. */
+const Aggregate *aggregate_find(const char *name);
+
+/* An aggregate with its constant arguments. */
+typedef struct Statistic {
+  const Aggregate *aggregate;
+  Number fraction; /* of a percentile: 0 to 1 */
+  Slice separator; /* of string_agg */
+} Statistic;
+
+struct Tally {
+  Statistic statistic;
+  Host *host;
+  bool ungrouped; /* there will be no group but 0 */
+  uint32_t groups;
+  Buffer states;
+  Arena arena;
+  KeyTable values, pairs; /* distinct values, and distinct pairs of a group and a value */
+  Buffer extra;           /* the aggregate's own */
+};
+
+Tally tally_make(Host *host, Statistic statistic, bool ungrouped);
+
+/* Forgets all rows; the tally can be used again. A zeroed tally may be freed. */
+void tally_free(Tally *tally);
+
+/* Makes sure that there are states for so many groups. */
+Status tally_extend(Tally *tally, uint32_t groups);
+
+static inline void *tally_state(const Tally *tally, uint32_t group) {
+  return tally->states.bytes + group * tally->statistic.aggregate->state_size;
+}
+
+/* Forgets one group's rows. Not for the aggregates that need keys. */
+void tally_clear(Tally *tally, uint32_t group);
+
+/* --- For writing aggregates --- */
+
+/* The state of a row's group. It also starts fetching that of a row further on. */
+#define STATE_OF_ROW(Type, states, rows, row)                                                      \
+  ((Type *)state_of_row(states, sizeof(Type), (rows).groups, (rows).count, row))
+
+static inline void *state_of_row(char *states, size_t size, const uint32_t *groups, uint32_t count,
+                                 uint32_t row) {
+  enum { AHEAD = 24 };
+  if (row + AHEAD < count)
+    __builtin_prefetch(states + groups[row + AHEAD] * size, 1);
+  return states + groups[row] * size;
+}
+
+/* Prints a number as a result. */
+Status number_result(Number number, Arena *scratch, Cell *cell);
+
+/* A percentile of `count` values lies `weight` of the way from the value of rank `below`, counted
+ * from 0, to the next. */
+typedef struct Between {
+  uint64_t below;
+  Number weight;
+} Between;
+
+Between percentile_place(uint64_t count, Number fraction);
+Number percentile_blend(Number low, Number high, Number weight);
+
+#endif

@@ -1,0 +1,196 @@
+/* The aggregates that choose among a group's cells, or tell them apart: first, last, min, max, mode
+ * and count_distinct. Ranked by another column, min and max are min_by and max_by. */
+#include "kernels/aggregate.h"
+#include "kernels/kept_cell.h"
+
+/* First and last. Every state of a pick begins with its KeptCell. */
+
+static Status pick_result(const Tally *tally, void *state, Arena *scratch, Cell *cell) {
+  (void)tally, (void)scratch;
+  *cell = kept_cell_get(state);
+  return OK;
+}
+
+static Status first_update(Tally *tally, Operands rows) {
+  for (uint32_t row = 0; row < rows.count; row++) {
+    KeptCell *kept = STATE_OF_ROW(KeptCell, tally->states.bytes, rows, row);
+    if (!kept->bytes && !rows.missing[row])
+      TRY(kept_cell_set(kept, rows.cells[row], &tally->arena));
+  }
+  return OK;
+}
+
+static Status last_update(Tally *tally, Operands rows) {
+  for (uint32_t row = 0; row < rows.count; row++) {
+    KeptCell *kept = STATE_OF_ROW(KeptCell, tally->states.bytes, rows, row);
+    if (!rows.missing[row])
+      TRY(kept_cell_set(kept, rows.cells[row], &tally->arena));
+  }
+  return OK;
+}
+
+static Status last_merge(Tally *tally, void *state, const void *later) {
+  const KeptCell *other = later;
+  return other->bytes ? kept_cell_set(state, kept_cell_get(other), &tally->arena) : OK;
+}
+
+static Status first_merge(Tally *tally, void *state, const void *later) {
+  return ((KeptCell *)state)->bytes ? OK : last_merge(tally, state, later);
+}
+
+const Aggregate first_aggregate = {.name = "first",
+                                   .state_size = sizeof(KeptCell),
+                                   .yields = YIELDS_PICK,
+                                   .update = first_update,
+                                   .merge = first_merge,
+                                   .result = pick_result};
+
+const Aggregate last_aggregate = {.name = "last",
+                                  .state_size = sizeof(KeptCell),
+                                  .yields = YIELDS_PICK,
+                                  .update = last_update,
+                                  .merge = last_merge,
+                                  .result = pick_result};
+
+/* Min and max: the cell that ranks first, and of equals the earliest. */
+
+typedef struct Best {
+  KeptCell cell;
+  OrderKey rank;
+  KeptCell tail; /* the room for the rank's */
+} Best;
+
+static inline bool beats(const OrderKey *rank, const Best *best) {
+  return !best->cell.bytes || order_compare(rank, &best->rank) < 0;
+}
+
+static Status best_set(Best *best, Cell cell, const OrderKey *rank, Arena *arena) {
+  if (rank->tail) {
+    Cell tail = {(const char *)rank->tail, sizeof(OrderTail) + rank->tail->size, CELL_UNTYPED};
+    TRY(kept_cell_set(&best->tail, tail, arena));
+  }
+  best->rank = *rank;
+  if (rank->tail)
+    best->rank.tail = (const void *)best->tail.bytes;
+  return kept_cell_set(&best->cell, cell, arena);
+}
+
+static Status best_update(Tally *tally, Operands rows) {
+  char *states = tally->states.bytes;
+  for (uint32_t row = 0; row < rows.count; row++) {
+    Best *best = STATE_OF_ROW(Best, states, rows, row);
+    if (beats(&rows.ranks[row], best) && !rows.missing[row])
+      TRY(best_set(best, rows.cells[row], &rows.ranks[row], &tally->arena));
+  }
+  return OK;
+}
+
+static Status best_merge(Tally *tally, void *state, const void *later) {
+  const Best *other = later;
+  if (!other->cell.bytes || !beats(&other->rank, state))
+    return OK;
+  return best_set(state, kept_cell_get(&other->cell), &other->rank, &tally->arena);
+}
+
+const Aggregate min_aggregate = {.name = "min",
+                                 .state_size = sizeof(Best),
+                                 .needs = NEEDS_RANKS,
+                                 .yields = YIELDS_PICK,
+                                 .update = best_update,
+                                 .merge = best_merge,
+                                 .result = pick_result};
+
+const Aggregate max_aggregate = {.name = "max",
+                                 .state_size = sizeof(Best),
+                                 .needs = NEEDS_RANKS | NEEDS_DESCENDING,
+                                 .yields = YIELDS_PICK,
+                                 .update = best_update,
+                                 .merge = best_merge,
+                                 .result = pick_result};
+
+/* Distinct values */
+
+/* Numbers the distinct pairs of a group and a value. A missing row has NO_KEY. */
+static Status add_pairs(Tally *tally, const Operands *rows, uint32_t **pairs) {
+  uint32_t *ids = *pairs = ARENA_ARRAY(rows->scratch, uint32_t, rows->count);
+  if (!ids)
+    return ERR_MEMORY;
+  TRY(key_table_add(&tally->values, &rows->keys, ids));
+  if (tally->ungrouped)
+    return OK;
+  Keys keys = {.count = rows->count, .words = ARENA_ARRAY(rows->scratch, uint64_t, rows->count)};
+  if (!keys.words)
+    return ERR_MEMORY;
+  for (uint32_t row = 0; row < rows->count; row++)
+    keys.words[row] = ids[row] == NO_KEY ? ABSENT_KEY : key_of_ids(rows->groups[row], ids[row]);
+  return key_table_add(&tally->pairs, &keys, ids);
+}
+
+static uint32_t pair_count(const Tally *tally) {
+  return tally->ungrouped ? tally->values.count : tally->pairs.count;
+}
+
+static Status distinct_update(Tally *tally, Operands rows) {
+  uint32_t next = pair_count(tally), *pairs;
+  TRY(add_pairs(tally, &rows, &pairs));
+  for (uint32_t row = 0; row < rows.count; row++) {
+    bool is_new = pairs[row] == next;
+    *STATE_OF_ROW(uint64_t, tally->states.bytes, rows, row) += is_new;
+    next += is_new;
+  }
+  return OK;
+}
+
+static Status distinct_result(const Tally *tally, void *state, Arena *scratch, Cell *cell) {
+  return count_aggregate.result(tally, state, scratch, cell);
+}
+
+const Aggregate count_distinct_aggregate = {.name = "count_distinct",
+                                            .state_size = sizeof(uint64_t),
+                                            .needs = NEEDS_KEYS,
+                                            .update = distinct_update,
+                                            .result = distinct_result};
+
+/* The mode. Counts only rise, so the leader is known after every row, and no other value's text is
+ * kept. A tie goes to the lowest value, and between spellings of that to the one seen first. */
+
+typedef struct Leader {
+  Best best;
+  uint64_t count;
+  uint32_t pair;
+} Leader;
+
+static bool wins_tie(const Leader *leader, const OrderKey *rank, uint32_t pair) {
+  int order = order_compare(rank, &leader->best.rank);
+  return order < 0 || (order == 0 && pair < leader->pair);
+}
+
+static Status mode_update(Tally *tally, Operands rows) {
+  uint32_t *pairs;
+  TRY(add_pairs(tally, &rows, &pairs));
+  TRY(buffer_extend(&tally->extra, pair_count(tally) * sizeof(uint64_t)));
+  uint64_t *counts = BUFFER_ITEMS(&tally->extra, uint64_t);
+  for (uint32_t row = 0; row < rows.count; row++) {
+    Leader *leader = STATE_OF_ROW(Leader, tally->states.bytes, rows, row);
+    uint32_t pair = pairs[row];
+    if (pair == NO_KEY)
+      continue;
+    uint64_t count = ++counts[pair], lead = leader->count;
+    leader->count = count > lead ? count : lead;
+    /* One test for "behind" and "already the leader", since either is as likely as the other. */
+    if ((count < lead) | ((pair == leader->pair) & (lead > 0)))
+      continue;
+    if (count > lead || wins_tie(leader, &rows.ranks[row], pair)) {
+      leader->pair = pair;
+      TRY(best_set(&leader->best, rows.cells[row], &rows.ranks[row], &tally->arena));
+    }
+  }
+  return OK;
+}
+
+const Aggregate mode_aggregate = {.name = "mode",
+                                  .state_size = sizeof(Leader),
+                                  .needs = NEEDS_KEYS | NEEDS_RANKS,
+                                  .yields = YIELDS_PICK,
+                                  .update = mode_update,
+                                  .result = pick_result};

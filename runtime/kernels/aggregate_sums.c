@@ -1,0 +1,233 @@
+/* The aggregates that add up: count, sum, avg, variance and stddev. */
+#include "kernels/aggregate.h"
+#include "values/sum.h"
+
+/* Count */
+
+static Status count_update(Tally *tally, Operands rows) {
+  char *states = tally->states.bytes;
+  for (uint32_t row = 0; row < rows.count; row++)
+    *STATE_OF_ROW(uint64_t, states, rows, row) += !rows.missing[row];
+  return OK;
+}
+
+static Status count_merge(Tally *tally, void *state, const void *later) {
+  (void)tally;
+  *(uint64_t *)state += *(const uint64_t *)later;
+  return OK;
+}
+
+static Status count_result(const Tally *tally, void *state, Arena *scratch, Cell *cell) {
+  (void)tally;
+  return number_result(number_from_integer(*(int64_t *)state), scratch, cell);
+}
+
+const Aggregate count_aggregate = {.name = "count",
+                                   .state_size = sizeof(uint64_t),
+                                   .update = count_update,
+                                   .merge = count_merge,
+                                   .result = count_result};
+
+/* Sum and mean. Most totals fit a Number, so four of them share a cache line; the rest move out to
+ * a Sum in the tally's arena. */
+
+enum { SCALE_BITS = 10, MOVED_OUT = (1 << SCALE_BITS) - 1 };
+
+typedef struct Total {
+  union {
+    int64_t digits;
+    Sum *sum;
+  };
+  uint64_t count_and_scale; /* the scale, or MOVED_OUT, is in the low bits */
+} Total;
+
+static int32_t total_scale(const Total *total) {
+  return total->count_and_scale & MOVED_OUT;
+}
+
+static uint64_t total_count(const Total *total) {
+  return total->count_and_scale >> SCALE_BITS;
+}
+
+static void total_set_scale(Total *total, int64_t scale) {
+  total->count_and_scale += scale - total_scale(total);
+}
+
+static Sum total_as_sum(const Total *total) {
+  if (total_scale(total) == MOVED_OUT)
+    return *total->sum;
+  return (Sum){.digits = total->digits, .scale = total_scale(total)};
+}
+
+static Number total_number(const Total *total) {
+  if (total_scale(total) == MOVED_OUT)
+    return sum_total(total->sum);
+  return (Number){.digits = total->digits, .scale = total_scale(total)};
+}
+
+static Status total_move_out(Total *total, Arena *arena) {
+  if (total_scale(total) == MOVED_OUT)
+    return OK;
+  Sum *sum = ARENA_ARRAY(arena, Sum, 1);
+  if (!sum)
+    return ERR_MEMORY;
+  *sum = total_as_sum(total);
+  total->sum = sum;
+  total_set_scale(total, MOVED_OUT);
+  return OK;
+}
+
+static Status total_add_slowly(Total *total, Number number, Arena *arena) {
+  if (total_scale(total) != MOVED_OUT) {
+    Number after = total->digits == 0 ? number : number_add(total_number(total), number);
+    if (!number_is_double(after)) {
+      total->digits = after.digits;
+      total_set_scale(total, after.scale);
+      return OK;
+    }
+  }
+  TRY(total_move_out(total, arena));
+  return sum_add(total->sum, number, arena);
+}
+
+static inline Status total_add(Total *total, Number number, Arena *arena) {
+  uint64_t shift = total_scale(total) - number.scale;
+  int64_t scaled, digits;
+  if (number_is_double(number) || shift > 18 ||
+      __builtin_mul_overflow(number.digits, (int64_t)POWERS_OF_TEN[shift], &scaled) ||
+      __builtin_add_overflow(total->digits, scaled, &digits))
+    return total_add_slowly(total, number, arena);
+  total->digits = digits;
+  return OK;
+}
+
+/* A missing row's number is zero, so it is added like any other, without a branch. */
+static Status total_update(Tally *tally, Operands rows) {
+  char *states = tally->states.bytes;
+  for (uint32_t row = 0; row < rows.count; row++) {
+    Total *total = STATE_OF_ROW(Total, states, rows, row);
+    TRY(total_add(total, rows.numbers[row], &tally->arena));
+    total->count_and_scale += (uint64_t)!rows.missing[row] << SCALE_BITS;
+  }
+  return OK;
+}
+
+static Status total_merge(Tally *tally, void *state, const void *later) {
+  Total *total = state;
+  const Total *other = later;
+  total->count_and_scale += total_count(other) << SCALE_BITS;
+  if (total_scale(other) != MOVED_OUT)
+    return total_add(total, total_number(other), &tally->arena);
+  TRY(total_move_out(total, &tally->arena));
+  return sum_merge(total->sum, other->sum, &tally->arena);
+}
+
+static Status sum_result(const Tally *tally, void *state, Arena *scratch, Cell *cell) {
+  (void)tally;
+  return total_count(state) > 0 ? number_result(total_number(state), scratch, cell) : OK;
+}
+
+static Status avg_result(const Tally *tally, void *state, Arena *scratch, Cell *cell) {
+  (void)tally;
+  Sum sum = total_as_sum(state);
+  uint64_t count = total_count(state);
+  return count > 0 ? number_result(sum_mean(&sum, count), scratch, cell) : OK;
+}
+
+const Aggregate sum_aggregate = {.name = "sum",
+                                 .state_size = sizeof(Total),
+                                 .needs = NEEDS_NUMBERS,
+                                 .update = total_update,
+                                 .merge = total_merge,
+                                 .result = sum_result};
+
+const Aggregate avg_aggregate = {.name = "avg",
+                                 .state_size = sizeof(Total),
+                                 .needs = NEEDS_NUMBERS,
+                                 .yields = YIELDS_CENTRE,
+                                 .update = total_update,
+                                 .merge = total_merge,
+                                 .result = avg_result};
+
+/* The variance of a sample. Values are taken as offsets from the group's first, so that their
+ * squares stay exact, or at least do not cancel, however far from zero they lie. */
+
+typedef struct Spread {
+  int64_t count;
+  Number first;
+  Total offsets, squares;
+} Spread;
+
+static Status spread_add(Spread *spread, Number number, Arena *arena) {
+  if (spread->count++ == 0)
+    spread->first = number;
+  Number offset = number_subtract(number, spread->first);
+  TRY(total_add(&spread->offsets, offset, arena));
+  return total_add(&spread->squares, number_multiply(offset, offset), arena);
+}
+
+static Status spread_update(Tally *tally, Operands rows) {
+  char *states = tally->states.bytes;
+  for (uint32_t row = 0; row < rows.count; row++) {
+    Spread *spread = STATE_OF_ROW(Spread, states, rows, row);
+    if (!rows.missing[row])
+      TRY(spread_add(spread, rows.numbers[row], &tally->arena));
+  }
+  return OK;
+}
+
+/* Each later offset x becomes x + shift, whose square is x * x + shift * (x + (x + shift)). */
+static Status spread_merge(Tally *tally, void *state, const void *later) {
+  Spread *spread = state;
+  const Spread *other = later;
+  if (other->count == 0)
+    return OK;
+  if (spread->count == 0)
+    spread->first = other->first;
+  spread->count += other->count;
+  Number shift = number_subtract(other->first, spread->first);
+  Number before = total_number(&other->offsets);
+  Number after = number_add(before, number_multiply(shift, number_from_integer(other->count)));
+  Number growth = number_multiply(shift, number_add(before, after));
+  TRY(total_add(&spread->offsets, after, &tally->arena));
+  TRY(total_add(&spread->squares, growth, &tally->arena));
+  return total_merge(tally, &spread->squares, &other->squares);
+}
+
+static Number spread_variance(const Spread *spread) {
+  Number count = number_from_integer(spread->count), offsets = total_number(&spread->offsets);
+  Number scatter = number_subtract(number_multiply(count, total_number(&spread->squares)),
+                                   number_multiply(offsets, offsets));
+  if (number_sign(scatter) < 0)
+    return number_from_integer(0);
+  return number_divide(scatter, number_multiply(count, number_from_integer(spread->count - 1)));
+}
+
+static Status variance_result(const Tally *tally, void *state, Arena *scratch, Cell *cell) {
+  (void)tally;
+  const Spread *spread = state;
+  return spread->count > 1 ? number_result(spread_variance(spread), scratch, cell) : OK;
+}
+
+static Status stddev_result(const Tally *tally, void *state, Arena *scratch, Cell *cell) {
+  (void)tally;
+  const Spread *spread = state;
+  if (spread->count < 2)
+    return OK;
+  double deviation = sqrt(number_to_double(spread_variance(spread)));
+  return number_result(number_from_double(deviation), scratch, cell);
+}
+
+const Aggregate variance_aggregate = {.name = "variance",
+                                      .state_size = sizeof(Spread),
+                                      .needs = NEEDS_NUMBERS,
+                                      .update = spread_update,
+                                      .merge = spread_merge,
+                                      .result = variance_result};
+
+const Aggregate stddev_aggregate = {.name = "stddev",
+                                    .state_size = sizeof(Spread),
+                                    .needs = NEEDS_NUMBERS,
+                                    .update = spread_update,
+                                    .merge = spread_merge,
+                                    .result = stddev_result};

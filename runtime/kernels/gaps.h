@@ -1,0 +1,77 @@
+/* Runs of missing values in a column, each within its group, and the values around them.
+ * Rows must come in order, from one thread at a time. */
+#ifndef LIMPA_KERNELS_GAPS_H
+#define LIMPA_KERNELS_GAPS_H
+
+#include "base/buffer.h"
+#include "kernels/kept_cell.h"
+#include "values/number.h"
+
+typedef enum GapMethod { GAP_FORWARD, GAP_BACKWARD, GAP_INTERPOLATE } GapMethod;
+
+typedef struct GapRule {
+  GapMethod method;
+  bool is_limited;
+  Number max_gap; /* in missing rows; or, where rows have places, between the gap's neighbours */
+} GapRule;
+
+/* A batch's part of the column. */
+typedef struct Series {
+  uint32_t count, group_count;
+  const uint32_t *groups;
+  const bool *missing;
+  const Cell *cells;
+  const Number *numbers; /* for interpolating */
+  const Number *places;  /* where each row lies, such as its time; NULL if rows are counted */
+  const bool *unplaced;  /* such rows take no part */
+} Series;
+
+typedef struct Gap {
+  union {
+    Cell value; /* the neighbour that fills it */
+    struct {
+      Number low, high; /* those before and after, for interpolating */
+    };
+  };
+  Number from, to; /* their places; in want of a neighbour, that of the gap's own end */
+  uint64_t rows;
+  bool has_before, has_after, has_places;
+} Gap;
+
+typedef struct Gaps {
+  GapRule rule;
+  Buffer tracks; /* by group */
+  Buffer gaps;   /* in the order of their first rows */
+  size_t met;    /* how many the second pass has reached */
+  Arena texts;
+} Gaps;
+
+Gaps gaps_make(Memory *memory, GapRule rule);
+
+/* A zeroed one may be freed. */
+void gaps_free(Gaps *gaps);
+
+/* Goes back to the first row, keeping the gaps that were noted. */
+void gaps_rewind(Gaps *gaps);
+
+/* A forward fill with no limit, which needs no first pass: it changes `cells`, a copy of the
+ * series', to ones that last as long as those and `scratch` do. */
+Status gaps_carry(Gaps *gaps, Series series, Cell *cells, Arena *scratch, uint32_t *filled);
+
+/* The first pass. ERR_DATA, with no message, means that a group's places turn back at `row`. */
+Status gaps_note(Gaps *gaps, Series series, uint32_t *row);
+
+/* A missing cell that can be filled. */
+typedef struct Hole {
+  const Gap *gap;
+  Number place;
+  uint32_t row;
+} Hole;
+
+/* The second pass. `holes` has room for every row. */
+Status gaps_find_holes(Gaps *gaps, Series series, Hole *holes, uint32_t *count);
+
+/* The value on the line between the gap's neighbours. */
+Number hole_interpolate(const Hole *hole);
+
+#endif

@@ -1,0 +1,37 @@
+/* A copy of a cell that outlives its batch and is replaced again and again, such as a group's
+ * latest value. Its room is reused, so it costs no more than a few times its longest text. */
+#ifndef LIMPA_KERNELS_KEPT_CELL_H
+#define LIMPA_KERNELS_KEPT_CELL_H
+
+#include "base/arena.h"
+#include "base/status.h"
+#include "table/cell.h"
+
+/* A zeroed one holds nothing. */
+typedef struct KeptCell {
+  char *bytes; /* aligned to 16 bytes */
+  uint32_t size;
+  uint8_t type;
+  uint8_t room_bits; /* there is room for 2^room_bits bytes */
+} KeptCell;
+
+static inline Status kept_cell_set(KeptCell *kept, Cell cell, Arena *arena) {
+  if (!kept->bytes || cell.size > (size_t)1 << kept->room_bits) {
+    uint8_t bits = 64 - __builtin_clzll(cell.size | 15);
+    char *room = arena_alloc(arena, (size_t)1 << bits, 1);
+    if (!room)
+      return ERR_MEMORY;
+    *kept = (KeptCell){.bytes = room, .room_bits = bits};
+  }
+  memcpy(kept->bytes, cell.bytes, cell.size);
+  kept->size = cell.size;
+  kept->type = cell.type;
+  return OK;
+}
+
+/* Valid until it is next set. Null if it holds nothing. */
+static inline Cell kept_cell_get(const KeptCell *kept) {
+  return kept->bytes ? (Cell){kept->bytes, kept->size, kept->type} : NULL_CELL;
+}
+
+#endif

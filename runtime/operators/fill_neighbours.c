@@ -1,0 +1,277 @@
+/* Fills missing cells from their neighbours in the same group: forward, backward, or on a line
+ * between the two. For each of `columns`, `rules` has a `method`, and maybe `maxGap` and `by`.
+ *
+ * A plain forward fill carries the last value along in one pass. The others must know how a gap
+ * ends before they fill it, so a first pass notes each gap, and the second meets them in the same
+ * order. Neither holds any rows. */
+#include "engine/findings.h"
+#include "engine/journal.h"
+#include "engine/quantities.h"
+#include "kernels/gaps.h"
+
+typedef struct Rule {
+  uint32_t column;
+  uint32_t by; /* or NO_COLUMN */
+  GapRule gaps;
+} Rule;
+
+typedef struct Neighbours {
+  KeyLayout keys;
+  Rule *rules;
+  uint32_t count;
+} Neighbours;
+
+typedef struct RuleState {
+  Turn turn;
+  Gaps gaps;
+  atomic_bool in_utc;
+  _Atomic uint64_t replaced;
+} RuleState;
+
+typedef struct NeighboursState {
+  Grouping grouping;
+  RuleState *rules;
+} NeighboursState;
+
+/* --- Planning --- */
+
+static Status read_max_gap(const Node *input, const Option *option, Rule *rule, Error *error) {
+  GapRule *gaps = &rule->gaps;
+  gaps->is_limited = number_parse(option_get(option, "maxGap")->text, MARK_POINT, &gaps->max_gap);
+  if (rule->by == NO_COLUMN)
+    return OK;
+  const Field *by = &input->schema.fields[rule->by];
+  bool in_seconds = option_flag(option, "seconds");
+  if (gaps->is_limited && !in_seconds && field_kind(by) == KIND_DATE)
+    gaps->max_gap = number_multiply(gaps->max_gap, number_from_integer(SECONDS_PER_DAY));
+  else if (gaps->is_limited && !in_seconds && field_kind(by) == KIND_TIMESTAMP)
+    return FAIL(error, ERR_USAGE, "column \"%s\" holds times, so give maxGap a unit: \"5 minutes\"",
+                by->name);
+  else if (in_seconds && field_kind(by) == KIND_NUMBER)
+    return FAIL(error, ERR_USAGE, "column \"%s\" holds numbers, so give maxGap as a plain number",
+                by->name);
+  return field_check_quantities(by, error);
+}
+
+static Status plan_rule(Node *node, const Option *option, Rule *rule, Error *error) {
+  static const char *const methods[] = {"forward", "backward", "interpolate", NULL};
+  Node *input = node->inputs[0];
+  const Field *field = &input->schema.fields[rule->column];
+  rule->gaps.method = option_choice(option, "method", methods);
+  if (option_has(option, "by")) {
+    TRY(node_column(input, option_string(option, "by"), &rule->by, error));
+    TRY(node_settle(input, (Columns){&rule->by, 1}, error));
+  }
+  if (rule->gaps.method == GAP_INTERPOLATE)
+    TRY(field_check_quantities(field, error));
+  if (field_kind(field) == KIND_UNKNOWN)
+    TRY(node_notice(node, "column \"%s\" has no values, so it stays empty", field->name));
+  return read_max_gap(input, option, rule, error);
+}
+
+static Status plan(Node *node, Error *error) {
+  Neighbours *fill = node->config;
+  Node *input = node->inputs[0];
+  const Option *rules = option_get(&node->options, "rules");
+  Columns columns;
+  TRY(node_columns(node, input, option_get(&node->options, "columns"), &columns, error));
+  TRY(node_settle(input, columns, error));
+  if (!(fill->rules = ARENA_ARRAY(&node->arena, Rule, fill->count = rules->count)))
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < rules->count; i++) {
+    fill->rules[i] = (Rule){.column = columns.items[i], .by = NO_COLUMN};
+    TRY(plan_rule(node, &rules->items[i], &fill->rules[i], error));
+  }
+  return node_group_layout(node, input, "groupKeys", &fill->keys, error);
+}
+
+/* --- Reading --- */
+
+static const Field *input_field(const Task *task, uint32_t column) {
+  return &task->step->node->inputs[0]->schema.fields[column];
+}
+
+static Status read_cells(Task *task, Batch *batch, uint32_t column, Series *series) {
+  bool *missing = ARENA_ZEROED(task->scratch, bool, batch->count);
+  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count);
+  if (!(series->missing = missing) || !rows || !(series->cells = batch_cells(batch, column)))
+    return ERR_MEMORY;
+  const Spelling *spelling = &input_field(task, column)->traits->spelling;
+  for (uint32_t left = cells_find_missing(spelling, series->cells, batch->count, rows); left > 0;)
+    missing[rows[--left]] = true;
+  return OK;
+}
+
+static Status read_series(Task *task, Batch *batch, const Rule *rule, Series *series) {
+  TRY(read_cells(task, batch, rule->column, series));
+  if (rule->by == NO_COLUMN)
+    return OK;
+  Numbers places;
+  atomic_bool in_utc = false;
+  TRY(task_read_quantities(task, batch, rule->by, input_field(task, rule->by), &places, &in_utc));
+  series->places = places.values;
+  series->unplaced = places.missing;
+  return OK;
+}
+
+typedef Status (*RuleFunction)(Task *task, Batch *batch, const Rule *rule, RuleState *state,
+                               Series series);
+
+/* Every series is read before any column changes, as one rule's `by` may be another's column. */
+static Status apply_rules(Task *task, Batch *batch, RuleFunction apply) {
+  const Neighbours *fill = task->step->config;
+  NeighboursState *state = task->step->state;
+  Members members;
+  TRY(grouping_add(task, &state->grouping, batch, &members));
+  Series *series = ARENA_ARRAY(task->scratch, Series, fill->count);
+  if (!series)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < fill->count; i++) {
+    series[i] = (Series){
+        .count = batch->count, .group_count = members.group_count, .groups = members.groups};
+    TRY(read_series(task, batch, &fill->rules[i], &series[i]));
+  }
+  for (uint32_t i = 0; i < fill->count; i++)
+    TRY(apply(task, batch, &fill->rules[i], &state->rules[i], series[i]));
+  return OK;
+}
+
+/* --- Filling --- */
+
+static Status carry(Task *task, Batch *batch, const Rule *rule, RuleState *state, Series series) {
+  Cell *cells = batch_copy_cells(batch, rule->column);
+  uint32_t filled;
+  TRY(cells ? turn_take(task, &state->turn) : ERR_MEMORY);
+  TRY(gaps_carry(&state->gaps, series, cells, task->scratch, &filled));
+  turn_give(task, &state->turn);
+  state->replaced += filled;
+  return filled > 0 ? task_replace_column(task, batch, rule->column, cells) : OK;
+}
+
+static Status note(Task *task, Batch *batch, const Rule *rule, RuleState *state, Series series) {
+  Numbers numbers = {0};
+  if (rule->gaps.method == GAP_INTERPOLATE)
+    TRY(task_read_quantities(task, batch, rule->column, input_field(task, rule->column), &numbers,
+                             &state->in_utc));
+  series.numbers = numbers.values;
+  uint32_t row = 0;
+  TRY(turn_take(task, &state->turn));
+  Status status = gaps_note(&state->gaps, series, &row);
+  if (status == ERR_DATA)
+    return task_fail_cell(task, batch->origins[row], input_field(task, rule->by)->name,
+                          batch->columns[rule->by].cells[row],
+                          "is out of order; sort by this column first, or give groupKeys");
+  turn_give(task, &state->turn);
+  return status;
+}
+
+static Status interpolate(Task *task, const Field *field, bool in_utc, const Hole *hole,
+                          Cell *cell) {
+  TRY(cell_of_quantity(task->scratch, hole_interpolate(hole), field_kind(field), in_utc, cell));
+  return cell_spell_as(&field->traits->spelling, task->scratch, cell);
+}
+
+static Status bridge(Task *task, Batch *batch, const Rule *rule, RuleState *state, Series series) {
+  Cell *cells = batch_copy_cells(batch, rule->column);
+  Hole *holes = ARENA_ARRAY(task->scratch, Hole, batch->count);
+  uint32_t count;
+  TRY(cells && holes ? turn_take(task, &state->turn) : ERR_MEMORY);
+  TRY(gaps_find_holes(&state->gaps, series, holes, &count));
+  turn_give(task, &state->turn);
+  for (const Hole *hole = holes; hole < holes + count; hole++) {
+    if (rule->gaps.method == GAP_INTERPOLATE)
+      TRY(interpolate(task, input_field(task, rule->column), state->in_utc, hole,
+                      &cells[hole->row]));
+    else
+      cells[hole->row] = hole->gap->value;
+  }
+  state->replaced += count;
+  return count > 0 ? task_replace_column(task, batch, rule->column, cells) : OK;
+}
+
+static Status carry_batch(Task *task, Batch *batch) {
+  return apply_rules(task, batch, carry);
+}
+
+static Status note_batch(Task *task, Batch *batch) {
+  return apply_rules(task, batch, note);
+}
+
+static Status bridge_batch(Task *task, Batch *batch) {
+  return apply_rules(task, batch, bridge);
+}
+
+/* --- The run --- */
+
+static Status start(Step *step, Error *error) {
+  (void)error;
+  const Neighbours *fill = step->config;
+  NeighboursState *state = step->state;
+  grouping_start(&state->grouping, step->host, &fill->keys, false);
+  if (!(state->rules = ARENA_ZEROED(&step->arena, RuleState, fill->count)))
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < fill->count; i++)
+    state->rules[i].gaps = gaps_make(&step->host->memory, fill->rules[i].gaps);
+  return OK;
+}
+
+static Status note_gaps(Step *step, Error *error) {
+  if (step->phase > 0)
+    return OK;
+  TRY(start(step, error));
+  return step_read(step, 0, note_batch);
+}
+
+static Status begin(Step *step, Error *error) {
+  (void)error;
+  NeighboursState *state = step->state;
+  for (uint32_t i = 0; i < ((const Neighbours *)step->config)->count; i++) {
+    gaps_rewind(&state->rules[i].gaps);
+    state->rules[i].replaced = 0;
+  }
+  return OK;
+}
+
+/* Its findings are the cells that each rule replaced. */
+static Status end(Step *step, Error *error) {
+  (void)error;
+  const Neighbours *fill = step->config;
+  const NeighboursState *state = step->state;
+  findings_start(step);
+  for (uint32_t i = 0; step_wants_findings(step) && i < fill->count; i++)
+    TRY(findings_add_count(step, state->rules[i].replaced));
+  return OK;
+}
+
+static void close_fill(Step *step) {
+  NeighboursState *state = step->state;
+  for (uint32_t i = 0; state->rules && i < ((const Neighbours *)step->config)->count; i++)
+    gaps_free(&state->rules[i].gaps);
+  grouping_free(&state->grouping);
+}
+
+const Operator fill_gaps_operator = {
+    .name = "fill_gaps",
+    .config_size = sizeof(Neighbours),
+    .state_size = sizeof(NeighboursState),
+    .plan = plan,
+    .prepare = note_gaps,
+    .begin = begin,
+    .transform = bridge_batch,
+    .end = end,
+    .close = close_fill,
+};
+
+/* For rules that are all plain forward fills. */
+const Operator fill_forward_operator = {
+    .name = "fill_forward",
+    .config_size = sizeof(Neighbours),
+    .state_size = sizeof(NeighboursState),
+    .reads_once = true,
+    .plan = plan,
+    .prepare = start,
+    .begin = begin,
+    .transform = carry_batch,
+    .end = end,
+    .close = close_fill,
+};

@@ -1,0 +1,320 @@
+/* Fills missing cells with a statistic of their group or a constant, or skips their rows.
+ *
+ * For each of `columns`, `rules` says what to try in turn: the result of the call numbered
+ * `statistic` among `calls`, or `known`, a model's value for each of `groups`; then `constant`;
+ * then `skip`. Statistics are those of the last input, which may be the first. */
+#include "engine/findings.h"
+#include "engine/group_values.h"
+#include "engine/journal.h"
+#include "engine/quantities.h"
+
+typedef struct Rule {
+  uint32_t column;
+  const Spelling *spelling;
+  uint32_t measure; /* NO_COLUMN if it has none */
+  Cell *known;      /* or NULL */
+  Cell constant;
+  bool skips;
+} Rule;
+
+typedef struct Fill {
+  KeyLayout keys;
+  Measures measures;
+  Rule *rules;
+  uint32_t count;
+} Fill;
+
+typedef struct RuleState {
+  const Cell *by_group; /* what the rule fills with; NULL if it has only a constant */
+  _Atomic uint64_t replaced, left;
+} RuleState;
+
+typedef struct FillState {
+  GroupValues values;
+  RuleState *rules;
+  _Atomic uint64_t skipped;
+} FillState;
+
+/* --- Planning --- */
+
+/* A string is spelled as the column is, unless only a decimal point makes it a number. */
+static Status spell_given(Node *node, const Spelling *spelling, Cell *cell) {
+  Number number;
+  if (spelling->kind == KIND_NUMBER && !cell_read_number(spelling, *cell, &number))
+    cell->type = number_parse(cell_text(*cell), MARK_POINT, &number) ? CELL_NUMBER : cell->type;
+  TRY(cell_spell_as(spelling, &node->arena, cell));
+  if (spelling->kind != KIND_UNKNOWN && cell->size > 0)
+    cell->type = CELL_UNTYPED;
+  return OK;
+}
+
+static Status read_known(Node *node, const Option *option, Rule *rule) {
+  const Option *known = option_get(option, "known");
+  if (!(rule->known = ARENA_ARRAY(&node->arena, Cell, known->count)))
+    return ERR_MEMORY;
+  for (uint32_t group = 0; group < known->count; group++) {
+    Cell *cell = &rule->known[group];
+    Number number;
+    *cell = option_cell(&known->items[group]);
+    if (option_flag(option, "numeric") && number_parse(cell_text(*cell), MARK_POINT, &number))
+      cell->type = CELL_NUMBER;
+    TRY(spell_given(node, rule->spelling, cell));
+  }
+  return OK;
+}
+
+/* A constant that is left out is zero, which suits only numbers. */
+static Status read_constant(Node *node, const Option *option, Rule *rule, Error *error) {
+  const char *name = node->schema.fields[rule->column].name;
+  Kind kind = rule->spelling->kind;
+  rule->constant = option_cell(option_get(option, "constant"));
+  if (!option_flag(option, "zero"))
+    return spell_given(node, rule->spelling, &rule->constant);
+  if (kind == KIND_NUMBER)
+    return cell_of_integer(&node->arena, 0, &rule->constant);
+  if (kind == KIND_UNKNOWN)
+    return node_notice(node, "column \"%s\" has no values, so it stays empty", name);
+  return FAIL(error, ERR_USAGE, "column \"%s\" holds no numbers, so give the value to fill it with",
+              name);
+}
+
+static Status plan_rule(Node *node, const Option *option, Rule *rule, Error *error) {
+  rule->spelling = node_spelling(node->inputs[0], rule->column);
+  rule->measure = (uint32_t)option_integer(option, "statistic") - 1;
+  rule->skips = option_flag(option, "skip");
+  if (option_has(option, "known"))
+    TRY(read_known(node, option, rule));
+  TRY(read_constant(node, option, rule, error));
+  bool gains_values = rule->spelling->kind == KIND_UNKNOWN && (rule->known || rule->constant.size);
+  return gains_values ? node_renew_field(node, rule->column, KIND_UNKNOWN) : OK;
+}
+
+static Status plan(Node *node, Error *error) {
+  Fill *fill = node->config;
+  Node *input = node->inputs[0], *described = node->inputs[node->input_count - 1];
+  const Option *rules = option_get(&node->options, "rules");
+  Columns columns;
+  if (!(fill->rules = ARENA_ZEROED(&node->arena, Rule, fill->count = rules->count)))
+    return ERR_MEMORY;
+  TRY(node_columns(node, input, option_get(&node->options, "columns"), &columns, error));
+  TRY(node_settle(input, columns, error));
+  TRY(node_group_layout(node, input, "groupKeys", &fill->keys, error));
+  TRY(measures_plan(node, described, option_get(&node->options, "calls"), &fill->measures, error));
+  for (uint32_t i = 0; i < rules->count; i++) {
+    fill->rules[i].column = columns.items[i];
+    TRY(plan_rule(node, &rules->items[i], &fill->rules[i], error));
+  }
+  return OK;
+}
+
+/* --- Statistics --- */
+
+static Status start(Step *step, Error *error) {
+  const Fill *fill = step->config;
+  FillState *state = step->state;
+  bool computes = fill->measures.count > 0;
+  grouping_start(&state->values.grouping, step->host, &fill->keys,
+                 computes && step_wants_findings(step));
+  if (!(state->rules = ARENA_ZEROED(&step->arena, RuleState, fill->count)))
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < fill->count; i++)
+    state->rules[i].by_group = fill->rules[i].known;
+  return grouping_add_listed(&state->values.grouping, option_get(&step->node->options, "groups"),
+                             step->host, error);
+}
+
+/* A value that was picked is already spelled as its column is. */
+static Status adopt_statistic(Step *step, const Rule *rule, RuleState *progress) {
+  GroupValues *values = step->state;
+  Cell *cells = group_values_of(values, rule->measure);
+  progress->by_group = cells;
+  if (values->measures.items[rule->measure].statistic.aggregate->yields == YIELDS_PICK)
+    return OK;
+  for (uint32_t group = 0; group < grouping_count(&values->grouping); group++)
+    TRY(cell_spell_as(rule->spelling, &values->texts, &cells[group]));
+  return OK;
+}
+
+static Status prepare_statistics(Step *step, Error *error) {
+  const Fill *fill = step->config;
+  FillState *state = step->state;
+  if (step->phase == 0)
+    TRY(start(step, error));
+  TRY(group_values_prepare(step, step->node->input_count - 1, fill->measures));
+  for (uint32_t i = 0; step->phase == GROUP_VALUES_READY && i < fill->count; i++)
+    if (fill->rules[i].measure != NO_COLUMN)
+      TRY(adopt_statistic(step, &fill->rules[i], &state->rules[i]));
+  return OK;
+}
+
+/* --- Filling --- */
+
+static Status begin(Step *step, Error *error) {
+  (void)error;
+  FillState *state = step->state;
+  state->skipped = 0;
+  for (uint32_t i = 0; i < ((const Fill *)step->config)->count; i++)
+    state->rules[i].replaced = state->rules[i].left = 0;
+  return OK;
+}
+
+/* The batch being filled. */
+typedef struct Work {
+  Batch *batch;
+  uint32_t *groups;
+  bool *skipped;
+  uint32_t *rows; /* room for a list of its rows */
+} Work;
+
+static inline Cell value_for(const Rule *rule, const Cell *by_group, uint32_t group) {
+  return by_group && group != NO_KEY && by_group[group].size > 0 ? by_group[group] : rule->constant;
+}
+
+/* Lists the rule's missing cells in work->rows. */
+static Status find_missing(const Rule *rule, const Work *work, uint32_t *count) {
+  const Cell *cells = batch_cells(work->batch, rule->column);
+  if (!cells)
+    return ERR_MEMORY;
+  *count = cells_find_missing(rule->spelling, cells, work->batch->count, work->rows);
+  return OK;
+}
+
+static Status mark_skipped(const Rule *rule, const RuleState *progress, const Work *work) {
+  uint32_t count;
+  TRY(find_missing(rule, work, &count));
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t row = work->rows[i];
+    work->skipped[row] |= value_for(rule, progress->by_group, work->groups[row]).size == 0;
+  }
+  return OK;
+}
+
+static Status fill_column(Task *task, const Rule *rule, RuleState *progress, const Work *work) {
+  uint32_t count, replaced = 0, left = 0;
+  TRY(find_missing(rule, work, &count));
+  if (count == 0)
+    return OK;
+  Cell *cells = batch_copy_cells(work->batch, rule->column);
+  if (!cells)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t row = work->rows[i];
+    Cell value = value_for(rule, progress->by_group, work->groups[row]);
+    if (work->skipped[row])
+      continue;
+    if (value.type != CELL_NULL)
+      cells[row] = value;
+    *(value.type != CELL_NULL ? &replaced : &left) += 1;
+  }
+  progress->replaced += replaced;
+  progress->left += left;
+  return task_replace_column(task, work->batch, rule->column, cells);
+}
+
+static Status drop_skipped(Task *task, const Work *work) {
+  uint32_t kept = 0, count = work->batch->count;
+  for (uint32_t row = 0; row < count; row++) {
+    work->rows[kept] = row;
+    kept += !work->skipped[row];
+  }
+  ((FillState *)task->step->state)->skipped += count - kept;
+  return task_keep_rows(task, work->batch, work->rows, kept);
+}
+
+static Status transform(Task *task, Batch *batch) {
+  const Fill *fill = task->step->config;
+  FillState *state = task->step->state;
+  Work work = {batch, NULL, ARENA_ZEROED(task->scratch, bool, batch->count),
+               ARENA_ARRAY(task->scratch, uint32_t, batch->count)};
+  if (!work.skipped || !work.rows)
+    return ERR_MEMORY;
+  TRY(grouping_find(task, &state->values.grouping, batch, &work.groups));
+  bool skips = false;
+  for (uint32_t i = 0; i < fill->count; i++) {
+    skips |= fill->rules[i].skips;
+    if (fill->rules[i].skips)
+      TRY(mark_skipped(&fill->rules[i], &state->rules[i], &work));
+  }
+  for (uint32_t i = 0; i < fill->count; i++)
+    if (state->rules[i].by_group || fill->rules[i].constant.type != CELL_NULL)
+      TRY(fill_column(task, &fill->rules[i], &state->rules[i], &work));
+  return skips ? drop_skipped(task, &work) : OK;
+}
+
+/* --- Reporting --- */
+
+static Status report_statistic(Step *step, const Rule *rule, const RuleState *progress) {
+  GroupValues *values = step->state;
+  for (uint32_t group = 0; group < grouping_count(&values->grouping); group++) {
+    Cell cell = progress->by_group[group];
+    TRY(cell_spell_plainly(rule->spelling, &step->arena, &cell));
+    TRY(findings_add(step, cell_text(cell)));
+  }
+  return OK;
+}
+
+/* The rows skipped; if statistics were computed, their groups' keys; and for each rule the cells
+ * replaced, and its statistic for each group if it was computed. */
+static Status report(Step *step, Error *error) {
+  const Fill *fill = step->config;
+  FillState *state = step->state;
+  findings_start(step);
+  TRY(findings_add_count(step, state->skipped));
+  if (fill->measures.count > 0)
+    TRY(findings_add_keys(step, &state->values.grouping, error));
+  for (uint32_t i = 0; i < fill->count; i++) {
+    TRY(findings_add_count(step, state->rules[i].replaced));
+    if (fill->rules[i].measure != NO_COLUMN)
+      TRY(report_statistic(step, &fill->rules[i], &state->rules[i]));
+  }
+  return OK;
+}
+
+static Status notice_left(Step *step, const Rule *rule, uint64_t left) {
+  const char *name = step->node->schema.fields[rule->column].name;
+  const char *owner = rule->known ? "the statistics for column" : "column";
+  const char *verb = rule->known ? "have" : "has";
+  if (((const Fill *)step->config)->keys.count == 0)
+    return node_notice(step->node, "%s \"%s\" %s no values, so it stays empty", owner, name, verb);
+  return node_notice(step->node, "%s \"%s\" %s no values in some groups, so %llu %s empty", owner,
+                     name, verb, (unsigned long long)left, left == 1 ? "cell stays" : "cells stay");
+}
+
+static Status end(Step *step, Error *error) {
+  const Fill *fill = step->config;
+  const FillState *state = step->state;
+  for (uint32_t i = 0; i < fill->count; i++)
+    if (state->rules[i].left > 0)
+      TRY(notice_left(step, &fill->rules[i], state->rules[i].left));
+  return step_wants_findings(step) ? report(step, error) : OK;
+}
+
+static void close_fill(Step *step) {
+  group_values_free(step->state);
+}
+
+const Operator fill_statistics_operator = {
+    .name = "fill_statistics",
+    .config_size = sizeof(Fill),
+    .state_size = sizeof(FillState),
+    .plan = plan,
+    .prepare = prepare_statistics,
+    .begin = begin,
+    .transform = transform,
+    .end = end,
+    .close = close_fill,
+};
+
+/* The same for rules that need no first pass. */
+const Operator fill_known_operator = {
+    .name = "fill_known",
+    .config_size = sizeof(Fill),
+    .state_size = sizeof(FillState),
+    .reads_once = true,
+    .plan = plan,
+    .prepare = start,
+    .begin = begin,
+    .transform = transform,
+    .end = end,
+    .close = close_fill,
+};

@@ -1,0 +1,253 @@
+/* rowsToColumns: groups rows, and gives each value of a key columns of its own.
+ *
+ * A group and a value make a slot, which the aggregates take for a group. A narrow pivot has a slot
+ * for every such pair. A wide one is mostly empty, so it numbers only the pairs that occur, from 1,
+ * and slot 0 stands for all the rest. */
+#include "operators/pivot.h"
+#include "engine/reading.h"
+#include "engine/widening.h"
+
+enum { WIDEST_DENSE = 16, OTHERS_NAMED = 5 };
+
+typedef struct PivotState {
+  Grouping groups, values;
+  Grouping others; /* values that are not listed */
+  _Atomic uint64_t other_rows;
+  KeyTable pairs;
+  Gauge *gauges;
+  Buffer origins; /* of the one value of each slot and measure, plus one */
+  Turn pairing, checking;
+} PivotState;
+
+static bool is_dense(const Pivot *pivot) {
+  return pivot->values.count <= WIDEST_DENSE;
+}
+
+static uint64_t dense_slots(const Pivot *pivot, uint32_t groups) {
+  return (uint64_t)groups * pivot->values.count;
+}
+
+/* --- Reading --- */
+
+/* Leaves only the rows whose value has columns, in the batch and in the two arrays. */
+static Status drop_others(Task *task, Batch *batch, uint32_t *groups, uint32_t *values) {
+  PivotState *state = task->step->state;
+  uint32_t *kept = ARENA_ARRAY(task->scratch, uint32_t, batch->count), count = 0;
+  uint32_t *dropped = ARENA_ARRAY(task->scratch, uint32_t, batch->count), others = 0;
+  if (!kept || !dropped)
+    return ERR_MEMORY;
+  for (uint32_t row = 0, rows = batch->count; row < rows; row++) {
+    if (values[row] == NO_KEY) {
+      dropped[others++] = row;
+      continue;
+    }
+    groups[count] = groups[row];
+    values[count] = values[row];
+    kept[count++] = row;
+  }
+  Batch rest = *batch;
+  TRY(batch_select(&rest, dropped, others));
+  TRY(grouping_add(task, &state->others, &rest, &(Members){0}));
+  state->other_rows += others;
+  return others > 0 ? batch_select(batch, kept, count) : OK;
+}
+
+static Status pair_keys(Task *task, const uint32_t *groups, const uint32_t *values, Keys *keys) {
+  if (!(keys->words = ARENA_ARRAY(task->scratch, uint64_t, keys->count)))
+    return ERR_MEMORY;
+  for (uint32_t row = 0; row < keys->count; row++)
+    keys->words[row] = key_of_ids(groups[row], values[row]);
+  return OK;
+}
+
+/* Turns the rows' groups into their slots. */
+static Status add_slots(Task *task, Members *members, const uint32_t *values, uint32_t count) {
+  const Pivot *pivot = task->step->config;
+  PivotState *state = task->step->state;
+  uint32_t *slots = members->groups, width = pivot->values.count;
+  if (is_dense(pivot)) {
+    if (dense_slots(pivot, members->group_count) >= NO_KEY)
+      return ERR_MEMORY;
+    for (uint32_t row = 0; row < count; row++)
+      slots[row] = slots[row] * width + values[row];
+    members->group_count *= width;
+    return OK;
+  }
+  Keys keys = {.count = count};
+  TRY(pair_keys(task, slots, values, &keys));
+  TRY(turn_take(task, &state->pairing));
+  TRY(key_table_add(&state->pairs, &keys, slots));
+  members->group_count = state->pairs.count + 1;
+  turn_give(task, &state->pairing);
+  for (uint32_t row = 0; row < count; row++)
+    slots[row]++;
+  return OK;
+}
+
+static Status refuse_second(Task *task, const Measure *measure, Origin origin, Cell cell,
+                            Origin first) {
+  Status status = task_fail_cell(task, origin, measure_field(measure)->name, cell,
+                                 "is a second value for the same cell, after that of ");
+  sources_describe(&task->step->node->session->sources, first, task->error);
+  error_append(task->error,
+               "; give an aggregation such as \"sum\" or \"first\", or more groupKeys");
+  return status;
+}
+
+static Status check_single_values(Task *task, Batch *batch, Members slots) {
+  Measures measures = ((const Pivot *)task->step->config)->measures;
+  PivotState *state = task->step->state;
+  for (uint32_t i = 0; i < measures.count; i++)
+    TRY(batch_cells(batch, measures.items[i].column) ? OK : ERR_MEMORY);
+  TRY(turn_take(task, &state->checking));
+  TRY(buffer_extend(&state->origins, sizeof(Origin) * slots.group_count * measures.count));
+  for (uint32_t row = 0; row < batch->count; row++) {
+    Origin *seen =
+        BUFFER_ITEMS(&state->origins, Origin) + (size_t)slots.groups[row] * measures.count;
+    for (uint32_t i = 0; i < measures.count; i++) {
+      Cell cell = batch->columns[measures.items[i].column].cells[row];
+      if (cell.size > 0 && seen[i])
+        return refuse_second(task, &measures.items[i], batch->origins[row], cell, seen[i] - 1);
+      seen[i] = cell.size > 0 ? batch->origins[row] + 1 : seen[i];
+    }
+  }
+  turn_give(task, &state->checking);
+  return OK;
+}
+
+static Status consume(Task *task, Batch *batch) {
+  const Pivot *pivot = task->step->config;
+  PivotState *state = task->step->state;
+  Members members;
+  uint32_t *values;
+  TRY(grouping_add(task, &state->groups, batch, &members));
+  TRY(grouping_find(task, &state->values, batch, &values));
+  TRY(drop_others(task, batch, members.groups, values));
+  TRY(add_slots(task, &members, values, batch->count));
+  if (pivot->wants_single_values)
+    TRY(check_single_values(task, batch, members));
+  return gauges_add(task, state->gauges, pivot->measures, batch, members);
+}
+
+static Status notice_others(Step *step, const Store *others, uint64_t rows, Error *error) {
+  Error list = {""};
+  unsigned named = 0;
+  for (size_t page = 0; page < store_pages(others) && named < OTHERS_NAMED; page++) {
+    Batch batch = {.scratch = &step->arena};
+    TRY(store_read(others, page, &batch, error));
+    const Cell *cells = batch_cells(&batch, 0);
+    if (!cells)
+      return ERR_MEMORY;
+    for (uint32_t row = 0; row < batch.count && named < OTHERS_NAMED; row++)
+      error_append(&list, "%s\"%s\"", named++ ? ", " : "",
+                   text_excerpt(cell_text(cells[row])).text);
+  }
+  if (others->rows > named)
+    error_append(&list, " and %llu more", (unsigned long long)(others->rows - named));
+  return node_notice(step->node, "pivotValues does not list %s, so %llu %s left out", list.message,
+                     (unsigned long long)rows, rows == 1 ? "row is" : "rows are");
+}
+
+static Status finish_reading(Step *step, const Pivot *pivot, PivotState *state, Error *error) {
+  key_table_free(&state->groups.table);
+  buffer_free(&state->origins);
+  if (state->other_rows > 0)
+    TRY(notice_others(step, &state->others.keys, state->other_rows, error));
+  grouping_free(&state->others);
+  uint32_t slots =
+      is_dense(pivot) ? dense_slots(pivot, grouping_count(&state->groups)) : state->pairs.count + 1;
+  return gauges_extend(state->gauges, pivot->measures, slots);
+}
+
+static Status prepare(Step *step, Error *error) {
+  const Pivot *pivot = step->config;
+  PivotState *state = step->state;
+  if (step->phase > 0)
+    return finish_reading(step, pivot, state, error);
+  grouping_start(&state->groups, step->host, &pivot->keys, true);
+  grouping_start(&state->values, step->host, &pivot->pivot_key, false);
+  grouping_start(&state->others, step->host, &pivot->pivot_key, true);
+  state->pairs = key_table_make(step->host);
+  state->origins = buffer_make(&step->host->memory);
+  TRY(grouping_add_listed(&state->values, &pivot->values, step->host, error));
+  state->gauges = gauges_make(step, pivot->measures, false);
+  return state->gauges ? step_read(step, 0, consume) : ERR_MEMORY;
+}
+
+/* --- Output --- */
+
+static Status begin(Step *step, Error *error) {
+  (void)error;
+  step->tasks = grouping_start_pages(&((PivotState *)step->state)->groups);
+  return OK;
+}
+
+static Status find_slots(Task *task, const uint32_t *groups, uint32_t value, uint32_t count,
+                         uint32_t *slots) {
+  const Pivot *pivot = task->step->config;
+  for (uint32_t row = 0; row < count; row++)
+    slots[row] = is_dense(pivot) ? groups[row] * pivot->values.count + value : value;
+  if (is_dense(pivot))
+    return OK;
+  Keys keys = {.count = count};
+  TRY(pair_keys(task, groups, slots, &keys));
+  key_table_find(&((PivotState *)task->step->state)->pairs, &keys, slots);
+  for (uint32_t row = 0; row < count; row++)
+    slots[row]++; /* which makes NO_KEY 0 */
+  return OK;
+}
+
+static Status add_results(Task *task, Batch *batch, const uint32_t *groups) {
+  const Pivot *pivot = task->step->config;
+  const Gauge *gauges = ((PivotState *)task->step->state)->gauges;
+  uint32_t *slots = ARENA_ARRAY(task->scratch, uint32_t, batch->count);
+  for (uint32_t value = 0; value < pivot->values.count; value++) {
+    TRY(slots ? find_slots(task, groups, value, batch->count, slots) : ERR_MEMORY);
+    for (const Gauge *gauge = gauges; gauge < gauges + pivot->measures.count; gauge++) {
+      Cell *cells;
+      TRY(gauge_results(task, gauge, &gauge->tally, slots, batch->count, &cells));
+      TRY(batch_set_cells(batch, batch->width, cells));
+    }
+  }
+  return OK;
+}
+
+typedef struct Page {
+  const uint32_t *groups;
+  uint32_t done;
+} Page;
+
+static Status make_piece(Task *task, Batch *piece, void *cursor, bool *is_last) {
+  Page *page = cursor;
+  const uint32_t *groups = page->groups + page->done;
+  TRY(piece_take_rows(task, piece, task->step->node->schema.count, &page->done, is_last));
+  return add_results(task, piece, groups);
+}
+
+static Status produce(Task *task, Batch *batch) {
+  uint32_t *groups;
+  TRY(grouping_read_page(task, &((PivotState *)task->step->state)->groups, batch, &groups));
+  return task_make_pieces(task, batch, make_piece, &(Page){groups, 0});
+}
+
+static void close_pivot(Step *step) {
+  PivotState *state = step->state;
+  gauges_free(state->gauges, ((const Pivot *)step->config)->measures);
+  grouping_free(&state->groups);
+  grouping_free(&state->values);
+  grouping_free(&state->others);
+  key_table_free(&state->pairs);
+  buffer_free(&state->origins);
+}
+
+const Operator pivot_operator = {
+    .name = "pivot",
+    .config_size = sizeof(Pivot),
+    .state_size = sizeof(PivotState),
+    .reads_once = true,
+    .plan = pivot_plan,
+    .prepare = prepare,
+    .begin = begin,
+    .produce = produce,
+    .close = close_pivot,
+};

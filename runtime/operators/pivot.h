@@ -1,0 +1,20 @@
+/* The plan of rowsToColumns. Its options `values` and `names` list the values of `pivotKey` that
+ * get columns; without them, planning finds those in the data. Each of `calls` makes a column for
+ * each value, and its `name` tells them apart if there are several. */
+#ifndef LIMPA_OPERATORS_PIVOT_H
+#define LIMPA_OPERATORS_PIVOT_H
+
+#include "engine/measure.h"
+
+enum { MAX_PIVOT_VALUES = 20000 };
+
+typedef struct Pivot {
+  KeyLayout keys, pivot_key;
+  Option values;
+  Measures measures;
+  bool wants_single_values; /* there is no aggregation */
+} Pivot;
+
+Status pivot_plan(Node *node, Error *error);
+
+#endif

@@ -1,0 +1,141 @@
+#include <stdio.h>
+
+#include "engine/column_sets.h"
+#include "engine/helper.h"
+#include "operators/pivot.h"
+#include "table/cell_value.h"
+
+/* --- Finding the values in the data --- */
+
+static Pivot *planned_pivot(const Step *step) {
+  return ((const Node *)step->config)->config;
+}
+
+static Status add_values(Task *task, Batch *batch) {
+  const Node *node = task->step->config;
+  Members members;
+  TRY(grouping_add(task, task->step->state, batch, &members));
+  if (members.group_count <= MAX_PIVOT_VALUES)
+    return OK;
+  return FAIL(task->error, ERR_DATA,
+              "column \"%s\" has more than %d different values, each of which would be a column; "
+              "check pivotKey, or list those that you want in pivotValues",
+              option_string(&node->options, "pivotKey"), MAX_PIVOT_VALUES);
+}
+
+static Status list_values(Step *step, const Store *found, Error *error) {
+  Arena *arena = &((Node *)step->config)->arena;
+  Pivot *pivot = planned_pivot(step);
+  Option *items = ARENA_ZEROED(arena, Option, found->rows);
+  pivot->values = (Option){.type = OPTION_TABLE, .items = items};
+  for (size_t page = 0; page < store_pages(found); page++) {
+    Batch batch = {.scratch = &step->arena};
+    TRY(store_read(found, page, &batch, error));
+    const Cell *cells = batch_cells(&batch, 0);
+    for (uint32_t row = 0; row < batch.count; row++) {
+      const char *text = cells && items ? arena_copy(arena, cell_text(cells[row])) : NULL;
+      if (!text)
+        return ERR_MEMORY;
+      items[pivot->values.count++] = (Option){OPTION_STRING, .text = {text, cells[row].size}};
+    }
+  }
+  return OK;
+}
+
+static Status find_values(Step *step, Error *error) {
+  Grouping *values = step->state;
+  if (step->phase > 0)
+    return list_values(step, &values->keys, error);
+  grouping_start(values, step->host, &planned_pivot(step)->pivot_key, true);
+  return step_read(step, 0, add_values);
+}
+
+static void forget_values(Step *step) {
+  grouping_free(step->state);
+}
+
+static const Operator value_finder = {.name = "rowsToColumns",
+                                      .state_size = sizeof(Grouping),
+                                      .prepare = find_values,
+                                      .close = forget_values};
+
+/* --- Naming the columns --- */
+
+static const char *value_name(const Node *node, uint32_t place) {
+  const Pivot *pivot = node->config;
+  const Option *names = option_get(&node->options, "names"), *value = &pivot->values.items[place];
+  if (place < names->count)
+    return names->items[place].text.bytes;
+  return spelling_is_missing(pivot->pivot_key.columns->spelling, value->text) ? "missing"
+                                                                              : value->text.bytes;
+}
+
+/* A name that comes from the data may be taken, and then gets a number. */
+static Status add_column(Node *node, const Measure *measure, const char *value, const char *suffix,
+                         Error *error) {
+  size_t room = strlen(value) + strlen(suffix) + NUMBER_TEXT_SIZE;
+  char *name = ARENA_ARRAY(&node->arena, char, room);
+  if (!name)
+    return ERR_MEMORY;
+  size_t size = (size_t)snprintf(name, room, "%s%s%s", value, *suffix ? "_" : "", suffix);
+  bool may_rename = !option_has(&node->options, "values");
+  for (int number = 2; may_rename && schema_find(&node->schema, name) != NO_COLUMN; number++)
+    snprintf(name + size, room - size, "_%d", number);
+  if (name[size] != '\0')
+    TRY(node_notice(node, "the value \"%s\" is already a column's name, so its own is \"%s\"",
+                    text_excerpt(slice_of(value)).text, text_excerpt(slice_of(name)).text));
+  return measure_add_field(node, measure, name, error);
+}
+
+static Status add_columns(Node *node, const Pivot *pivot, Error *error) {
+  const Option *calls = option_get(&node->options, "calls");
+  node_clear_fields(node);
+  TRY(node_add_key_fields(node, node->inputs[0], &pivot->keys, error));
+  for (uint32_t value = 0; value < pivot->values.count; value++)
+    for (uint32_t i = 0; i < calls->count; i++)
+      TRY(add_column(node, &pivot->measures.items[i], value_name(node, value),
+                     calls->count > 1 ? option_string(&calls->items[i], "name") : "", error));
+  return OK;
+}
+
+/* --- The rest of the plan --- */
+
+static Status lay_out_keys(Node *node, Pivot *pivot, uint32_t pivot_column, Error *error) {
+  Node *input = node->inputs[0];
+  if (option_has(&node->options, "groupKeys"))
+    return node_group_layout(node, input, "groupKeys", &pivot->keys, error);
+  Columns used = {ARENA_ARRAY(&node->arena, uint32_t, pivot->measures.count + 1), 1}, others;
+  if (!used.items)
+    return ERR_MEMORY;
+  used.items[0] = pivot_column;
+  for (uint32_t i = 0; i < pivot->measures.count; i++)
+    if (pivot->measures.items[i].column != NO_COLUMN)
+      used.items[used.count++] = pivot->measures.items[i].column;
+  TRY(node_other_columns(node, input, used, &others));
+  return node_key_layout(node, input, others, &pivot->keys, error);
+}
+
+static Status check_listed_values(Node *node, const Pivot *pivot, Error *error) {
+  if (pivot->values.count > MAX_PIVOT_VALUES)
+    return FAIL(error, ERR_USAGE, "pivotValues may list at most %d values", MAX_PIVOT_VALUES);
+  Grouping values = {0};
+  grouping_start(&values, node->host, &pivot->pivot_key, false);
+  Status status = grouping_add_listed(&values, &pivot->values, node->host, error);
+  grouping_free(&values);
+  return status;
+}
+
+Status pivot_plan(Node *node, Error *error) {
+  Pivot *pivot = node->config;
+  Node *input = node->inputs[0];
+  uint32_t column;
+  TRY(node_column(input, option_string(&node->options, "pivotKey"), &column, error));
+  TRY(node_key_layout(node, input, (Columns){&column, 1}, &pivot->pivot_key, error));
+  TRY(measures_plan(node, input, option_get(&node->options, "calls"), &pivot->measures, error));
+  TRY(lay_out_keys(node, pivot, column, error));
+  pivot->wants_single_values = !option_has(&node->options, "aggregation");
+  pivot->values = *option_get(&node->options, "values");
+  TRY(option_has(&node->options, "values") ? check_listed_values(node, pivot, error)
+                                           : node_run_helper(node, &value_finder, error));
+  return add_columns(node, pivot, error);
+}
