@@ -116,6 +116,17 @@ static bool is_used_as_dates(const Traits *traits, Kind use) {
   return use == KIND_DATE || kind_is_moment(traits->spelling.kind);
 }
 
+/* A survey that tries one part's declared format on another's dates takes them for text. */
+static bool may_hold_dates(const Traits *whole, Kind use) {
+  return is_used_as_dates(whole, use) || (whole->part_count > 0 && whole->spelling.format.size > 0);
+}
+
+static void adopt_date_kind(Traits *whole, Blend leaves) {
+  Kind first = leaves.count > 0 ? leaves.parts[0]->spelling.kind : KIND_UNKNOWN;
+  if (kind_is_moment(first) && whole->spelling.kind == KIND_TEXT && !whole->by_value)
+    whole->spelling.kind = first;
+}
+
 /* The parts of a blend, and of the blends among them, whose cells are spelled by their column.
  * Unions may be chained by the thousand, so this does not recurse. */
 static Status find_leaves(const Traits *whole, Arena *arena, Blend *leaves) {
@@ -229,11 +240,12 @@ Status blends_settle(Traits *const *columns, uint32_t count, Kind use, Arena *ar
   if (!leaves)
     return ERR_MEMORY;
   for (uint32_t i = 0; i < count; i++)
-    if (is_used_as_numbers(columns[i], use) || is_used_as_dates(columns[i], use))
+    if (is_used_as_numbers(columns[i], use) || may_hold_dates(columns[i], use))
       TRY(find_leaves(columns[i], arena, &leaves[i]));
   TRY(settle_leaves(leaves, count, use, arena, error));
   for (uint32_t i = 0; i < count; i++) {
     TRY(is_used_as_numbers(columns[i], use) ? agree_on_mark(columns[i], leaves[i]) : OK);
+    adopt_date_kind(columns[i], leaves[i]);
     TRY(is_used_as_dates(columns[i], use) ? agree_on_order(columns[i], leaves[i]) : OK);
   }
   return OK;

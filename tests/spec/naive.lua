@@ -1,6 +1,7 @@
 -- The operators written the slow and obvious way, to test the real ones against. A table is
 -- {names, rows, numeric}: rows map names to strings, a missing cell is nil, and `numeric` is the
 -- set of columns that hold numbers. Each function takes the options of its namesake, as lists.
+local assert = require "luassert"
 local support = require "support"
 
 local naive = {}
@@ -19,6 +20,15 @@ end
 
 function naive.text(input)
   return support.toCSV(input.names, input.rows)
+end
+
+-- Asserts that a dataset holds the table. Whether a row of missing cells starts with "" is the
+-- writer's business.
+function naive.check(expected, data, message)
+  local function plain(text)
+    return (text:gsub('\n"",', "\n,"))
+  end
+  assert.equal(plain(naive.text(expected)), plain(data:toText()), message)
 end
 
 local function copy(list)

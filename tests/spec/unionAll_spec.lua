@@ -13,8 +13,8 @@ describe("unionAll", function()
           inputs[i] = naive.random(generator, { columns = generator:pick(shapes) })
           datasets[i] = csv(inputs[i].text)
         end
-        local expected = naive.text(naive.unionAll(support.unpack(inputs)))
-        assert.equal(expected, dr.unionAll(support.unpack(datasets)):toText())
+        local expected = naive.unionAll(support.unpack(inputs))
+        naive.check(expected, dr.unionAll(support.unpack(datasets)))
       end
     end)
   end)
@@ -79,7 +79,7 @@ describe("unionAll", function()
     local notices = support.notices(function()
       fails(function()
         data:sort({ sortKeys = "a" }):toText()
-      end, '"a"', "decimal")
+      end, "decimal mark")
     end)
     support.contains(table.concat(notices), "before", "toNumber")
   end)
@@ -92,7 +92,7 @@ describe("unionAll", function()
     } do
       fails(function()
         dayFirst:unionAll(other):sort({ sortKeys = "d" }):limitRows({ count = 1 }):toText()
-      end, '"d"')
+      end, "the day first")
     end
   end)
 
