@@ -52,7 +52,7 @@ end
 ---@param unit limpa.TimeUnit
 ---@return limpa.Tree
 function calendar.add(moment, count, unit)
-  local name, size = "add months", unit.months
+  local name, size = "add months", unit.months or 0
   if unit.seconds then
     name = unit.seconds >= DAY and "add days" or "add seconds"
     size = unit.seconds >= DAY and math.floor(unit.seconds / DAY) or unit.seconds
@@ -67,7 +67,7 @@ end
 ---@return limpa.Tree
 function calendar.count(from, to, unit)
   local span = primitive(unit.months and "whole months between" or "seconds between", { to, from })
-  return primitive("div", { span, tree.literal(unit.months or unit.seconds) })
+  return primitive("div", { span, tree.literal(unit.months or unit.seconds --[[@as integer]]) })
 end
 
 ---@param moment limpa.Tree

@@ -12,7 +12,7 @@ local function check_conditions(value, where)
     if type(name) ~= "string" then
       plan.fail('%s go by name, as in {adults = "age >= 18"}', where)
     end
-    local checked = predicate.check(condition, where .. "." .. core.excerpt(name))
+    local checked = predicate.check(condition, where .. "." .. core.excerpt(tostring(name)))
     conditions[#conditions + 1] = options.with(checked, { name = name })
   end
   table.sort(conditions, function(a, b)
