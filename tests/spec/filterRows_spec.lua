@@ -58,7 +58,7 @@ describe("filterRows", function()
       ["must be an expression"] = { "id = 1", "id = 2" },
       ["not 7"] = 7,
       ["100 levels"] = endless,
-      ['did you mean "age"'] = "aeg > 1",
+      ['did you mean "age"'] = "agee > 1",
     } do
       support.fails(function()
         ids(predicate)

@@ -262,6 +262,7 @@ local rules = {
     + build(word "try_cast" * open * V "Casting", calling "try_cast")
     + build(word "extract" * open * V "Extracting", calling "date_part")
     + build(word "trim" * open * push(one_of "both leading trailing") * V "Trimming", trimming)
+    + build(word "position" * open * V "Positioning", calling "position")
     + build(word "date" * push(text), calling "to_date")
     + build(word "timestamp" * push(text), calling "to_timestamp")
     + build(word "interval" * push(number + text) * expect(unit, "a unit"), function(parts)
@@ -271,6 +272,7 @@ local rules = {
     + build(word "current_timestamp" * -open, calling "current_timestamp"),
   Casting = Expression * need "as" * type_name * close,
   Extracting = expect(name_as_text, "a part of a date") * need "from" * Expression * close,
+  Positioning = nested(Sum) * (word "in" * Expression + (comma * Expression) ^ 0) * close,
   Trimming = (word "from" + Expression * need "from") * Expression * close,
 
   Call = build(
