@@ -32,13 +32,12 @@ describe("a target", function()
   it("leaves nothing behind when the process is killed", function()
     local folder = support.folder()
     support.write(folder .. "/a.csv", "old")
-    support.script(
-      [[dr.readDelimitedText{text = "a\n" .. ("1\n"):rep(200000)}
-        :addSequence{field = "n"}
-        :filterRows{predicate = function(row) return row.n < 150000 or os.execute "kill -9 $PPID" end}
-        :write("a.csv")]],
-      { folder = folder }
-    )
+    local script = support.file("copy.lua", 'dr.read("-"):write("a.csv")')
+    -- The pipe is still open, and nearly all of it has been read, when the signal comes.
+    local command = "(echo a; yes 1 | head -c 6000000; kill -9 $(cat %s.pid)) | "
+      .. "sh -c 'echo $$ >$1.pid; exec \"$0\" $1' %s %s"
+    command = command:format(script, support.quote(support.executable), script)
+    assert.equal(137, support.shell(command, { folder = folder }).status)
     assert.same({ "old", { "a.csv" } }, { support.read(folder .. "/a.csv"), support.list(folder) })
   end)
 
@@ -222,12 +221,10 @@ describe("compression", function()
 
   it("refuses a small file that inflates without end", function()
     local path = support.file "a.json.zst"
-    dr.fromRows({ { [(" "):rep(2 ^ 20)] = 1 } }):write(path, { format = "csv" })
-    local filler = support.read(path)
-    support.csv("[\n"):write(path, { format = "csv" })
-    support.write(path, support.read(path) .. filler:rep(2000))
+    dr.fromRows({ { a = (" "):rep(2 ^ 20) } }):write(path, { format = "csv", header = false })
+    support.write(path, support.read(path):rep(2000))
     support.fails(function()
-      support.csv(TEXT):write(path, { format = "jsonl", mode = "APPEND" })
+      dr.read(path)
     end, "inflates")
   end)
 end)
