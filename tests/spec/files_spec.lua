@@ -220,11 +220,12 @@ describe("compression", function()
   end)
 
   it("refuses a small file that inflates without end", function()
-    local path = support.file "a.json.zst"
-    dr.fromRows({ { a = (" "):rep(2 ^ 20) } }):write(path, { format = "csv", header = false })
-    support.write(path, support.read(path):rep(2000))
+    local function gzip(text)
+      return support.shell("gzip", { input = text }).stdout
+    end
+    local path = support.file("a.json.gz", gzip '{"a":"' .. gzip(("x"):rep(2 ^ 20)):rep(2000))
     support.fails(function()
-      dr.read(path)
+      dr.read(path, { path = "b" })
     end, "inflates")
   end)
 end)
