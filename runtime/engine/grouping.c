@@ -27,13 +27,6 @@ void grouping_free(Grouping *grouping) {
   store_free(&grouping->keys);
 }
 
-uint32_t *consecutive_ids(Arena *arena, uint32_t first, uint32_t count) {
-  uint32_t *ids = ARENA_ARRAY(arena, uint32_t, count);
-  for (uint32_t i = 0; ids && i < count; i++)
-    ids[i] = first + i;
-  return ids;
-}
-
 /* Stores the first row of each group from `known` on. */
 static Status keep_new_keys(Task *task, Grouping *grouping, Batch view, Members members,
                             uint32_t known) {

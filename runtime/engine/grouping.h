@@ -3,7 +3,7 @@
 #define LIMPA_ENGINE_GROUPING_H
 
 #include "engine/operator.h"
-#include "kernels/key_table.h"
+#include "kernels/aggregate.h"
 
 /* Lays out the columns that an option names. With none, all rows are one group. */
 Status node_group_layout(Node *node, Node *input, const char *option, KeyLayout *layout,
@@ -54,8 +54,5 @@ uint64_t grouping_start_pages(Grouping *grouping);
 
 /* Makes the batch the keys of the task's page, and gives the groups that they belong to. */
 Status grouping_read_page(Task *task, Grouping *grouping, Batch *batch, uint32_t **groups);
-
-/* The numbers from `first` on, or NULL when out of memory. */
-uint32_t *consecutive_ids(Arena *arena, uint32_t first, uint32_t count);
 
 #endif

@@ -5,7 +5,6 @@
 #define LIMPA_ENGINE_MEASURE_H
 
 #include "engine/grouping.h"
-#include "kernels/aggregate.h"
 
 typedef struct Measure {
   Statistic statistic;

@@ -94,6 +94,9 @@ static inline void *tally_state(const Tally *tally, uint32_t group) {
 /* Forgets one group's rows. Not for the aggregates that need keys. */
 void tally_clear(Tally *tally, uint32_t group);
 
+/* The numbers from `first` on, or NULL when out of memory. */
+uint32_t *consecutive_ids(Arena *arena, uint32_t first, uint32_t count);
+
 /* --- For writing aggregates --- */
 
 /* The state of a row's group. It also starts fetching that of a row further on. */

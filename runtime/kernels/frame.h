@@ -1,0 +1,39 @@
+/* An aggregate over a frame that slides along rows, which enter at one end and leave at the other.
+ *
+ * An aggregate that can be merged has a state for each row, and uses two stacks: the older rows
+ * each hold the merge of themselves and all older rows after them, and one more state holds all the
+ * newer. That is a constant number of merges for each row. Percentiles, the mode and distinct
+ * values use heaps instead, and so take logarithmic time. One thread at a time. */
+#ifndef LIMPA_KERNELS_FRAME_H
+#define LIMPA_KERNELS_FRAME_H
+
+#include "kernels/aggregate.h"
+#include "kernels/bag.h"
+
+typedef struct Frame {
+  Tally rows, newer;
+  Bag bag;
+  bool uses_bag;
+  uint32_t count;            /* of all rows */
+  uint32_t first, turn, end; /* places in `order`: the older rows, and from `turn` the newer */
+} Frame;
+
+Frame frame_make(Host *host, Statistic statistic);
+
+/* A zeroed frame may be freed. */
+void frame_free(Frame *frame);
+
+/* First, all rows are added, and so numbered. Their groups are not used. */
+Status frame_add_rows(Frame *frame, Operands rows);
+
+/* Moves the frame to the rows order[first] to order[end - 1]. Neither end may go back. */
+Status frame_slide(Frame *frame, const uint32_t *order, uint32_t first, uint32_t end);
+
+/* Makes a group of `results`, which is empty, one whose result is that of the frame. */
+Status frame_take(Frame *frame, const uint32_t *order, Tally *results, uint32_t group,
+                  Arena *scratch);
+
+/* The statistic that such a tally must have. */
+Statistic frame_result_statistic(const Frame *frame);
+
+#endif

@@ -1,0 +1,50 @@
+#include "kernels/frame_bounds.h"
+
+static Stretch stretch_from(const FrameBounds *bounds, uint32_t place, Break ending) {
+  uint32_t end = place + 1;
+  while (end < bounds->count && bounds->breaks[end] < ending)
+    end++;
+  return (Stretch){place, end};
+}
+
+static uint32_t count_rows(Stretch partition, uint32_t place, Number offset) {
+  double reached = place + number_to_double(offset);
+  return reached < partition.first ? partition.first
+         : reached > partition.end ? partition.end
+                                   : (uint32_t)reached;
+}
+
+/* The first place from `from` on whose value is at least `limit`, or with `is_end` beyond it. */
+static uint32_t measure_distance(const FrameBounds *bounds, uint32_t from, Number limit,
+                                 bool is_end) {
+  for (; from < bounds->partition.end; from++) {
+    const Position *position = &bounds->positions[bounds->order[from]];
+    if (position->is_missing || number_compare(position->value, limit) >= is_end)
+      break;
+  }
+  return from;
+}
+
+/* Rows that lack a value come last, and are no distance from each other. */
+static uint32_t find_edge(const FrameBounds *bounds, uint32_t place, bool is_end) {
+  const FrameEdge *edge = is_end ? &bounds->shape.last : &bounds->shape.first;
+  if (edge->is_unbounded)
+    return is_end ? bounds->partition.end : bounds->partition.first;
+  if (!bounds->shape.is_range)
+    return count_rows(bounds->partition, place + is_end, edge->offset);
+  if (number_sign(edge->offset) == 0 || bounds->positions[bounds->order[place]].is_missing)
+    return is_end ? bounds->peers.end : bounds->peers.first;
+  Number limit = number_add(bounds->positions[bounds->order[place]].value, edge->offset);
+  return measure_distance(bounds, is_end ? bounds->reach.end : bounds->reach.first, limit, is_end);
+}
+
+Stretch frame_bounds_next(FrameBounds *bounds, uint32_t place) {
+  if (place == bounds->partition.end) {
+    bounds->partition = stretch_from(bounds, place, BREAK_PARTITION);
+    bounds->reach = (Stretch){place, place};
+  }
+  if (place == bounds->peers.end)
+    bounds->peers = stretch_from(bounds, place, BREAK_PEERS);
+  bounds->reach = (Stretch){find_edge(bounds, place, false), find_edge(bounds, place, true)};
+  return (Stretch){min_size(bounds->reach.first, bounds->reach.end), bounds->reach.end};
+}

@@ -1,0 +1,49 @@
+/* Which rows are in each row's frame, once rows are sorted by partition and then by order. */
+#ifndef LIMPA_KERNELS_FRAME_BOUNDS_H
+#define LIMPA_KERNELS_FRAME_BOUNDS_H
+
+#include "values/number.h"
+
+/* How a row follows the one before it. Peers tie in the order. */
+typedef enum Break { BREAK_NONE, BREAK_PEERS, BREAK_PARTITION } Break;
+
+typedef struct FrameEdge {
+  bool is_unbounded;
+  Number offset; /* from the current row; negative before it */
+} FrameEdge;
+
+typedef struct FrameShape {
+  bool is_range; /* offsets are in the values of the order, and not in rows */
+  FrameEdge first, last;
+} FrameShape;
+
+/* Only these need the values of the order: an offset of 0 means the row's peers. */
+static inline bool frame_shape_has_distances(const FrameShape *shape) {
+  return shape->is_range && (number_sign(shape->first.offset) || number_sign(shape->last.offset));
+}
+
+/* A row's value in the order, negated if that descends. */
+typedef struct Position {
+  Number value;
+  bool is_missing;
+} Position;
+
+typedef struct Stretch {
+  uint32_t first, end;
+} Stretch;
+
+/* Set the first five and zero the rest. */
+typedef struct FrameBounds {
+  FrameShape shape;
+  uint32_t count;
+  const uint32_t *order;     /* the row at each place */
+  const uint8_t *breaks;     /* a Break for each place */
+  const Position *positions; /* by row, if the shape has distances */
+  Stretch partition, peers, reach;
+} FrameBounds;
+
+/* The places in the frame of the row at `place`, which must be asked for as 0, 1, 2 ... Neither end
+ * ever goes back. */
+Stretch frame_bounds_next(FrameBounds *bounds, uint32_t place);
+
+#endif

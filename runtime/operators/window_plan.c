@@ -1,0 +1,59 @@
+#include "engine/quantities.h"
+#include "operators/window.h"
+
+/* The columns' names are exact, so they are not taken for sort keys that end in "desc". */
+static Status lay_out_order(Node *node, OrderLayout *order, Error *error) {
+  const Option *descending = option_get(&node->options, "descending");
+  TRY(node_order_layout(node, node->inputs[0], option_get(&node->options, "orderBy"), order,
+                        error));
+  for (uint32_t i = 0; i < order->count; i++)
+    order->columns[i].descending = descending->items[i].integer != 0;
+  return OK;
+}
+
+static FrameEdge read_edge(const Option *options, const char *key) {
+  FrameEdge edge = {0};
+  edge.is_unbounded = !number_parse(option_get(options, key)->text, MARK_POINT, &edge.offset);
+  return edge;
+}
+
+/* A plain distance between dates is in days. */
+static Status plan_distances(const Node *node, Window *window, Error *error) {
+  if (window->order.count != 1)
+    return FAIL(error, ERR_USAGE, "a range with a distance needs one key after `order by`");
+  const Field *field = &node->inputs[0]->schema.fields[window->order.columns->column];
+  bool in_seconds = option_flag(&node->options, "seconds");
+  Kind kind = field_kind(field);
+  if (kind == KIND_DATE && !in_seconds) {
+    Number day = number_from_integer(SECONDS_PER_DAY);
+    window->shape.first.offset = number_multiply(window->shape.first.offset, day);
+    window->shape.last.offset = number_multiply(window->shape.last.offset, day);
+  } else if (kind != KIND_UNKNOWN && (in_seconds ? !kind_is_moment(kind) : kind != KIND_NUMBER)) {
+    return FAIL(error, ERR_USAGE,
+                "this range cannot be measured in a column of the kind %s; give a number for "
+                "numbers and an interval for times, or use `rows between`",
+                kind_name(kind));
+  }
+  return OK;
+}
+
+Status window_plan(Node *node, Error *error) {
+  static const char *const ranks[] = {"", "row_number", "rank", "dense_rank", NULL};
+  const Option *options = &node->options;
+  Window *window = node->config;
+  Node *input = node->inputs[0];
+  *window = (Window){.rank = option_choice(options, "rank", ranks),
+                     .shape = {option_flag(options, "range"), read_edge(options, "first"),
+                               read_edge(options, "last")},
+                     .otherwise = NO_COLUMN};
+  TRY(node_group_layout(node, input, "partitionBy", &window->keys, error));
+  TRY(lay_out_order(node, &window->order, error));
+  if (window->rank != NO_RANK)
+    return node_new_field(node, option_string(options, "name"), KIND_NUMBER, error);
+  if (frame_shape_has_distances(&window->shape))
+    TRY(plan_distances(node, window, error));
+  if (option_has(options, "otherwise"))
+    TRY(node_column(input, option_string(options, "otherwise"), &window->otherwise, error));
+  TRY(measures_plan(node, input, option_get(options, "calls"), &window->measures, error));
+  return measure_add_field(node, window->measures.items, option_string(options, "name"), error);
+}

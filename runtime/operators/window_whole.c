@@ -1,0 +1,50 @@
+/* A window call whose frame is the whole partition: it adds the column `name`, with the result of
+ * its one of `calls` for the row's group. It holds only the groups. */
+#include "engine/group_values.h"
+
+typedef struct WholeWindow {
+  KeyLayout keys;
+  Measures measures;
+} WholeWindow;
+
+static Status plan(Node *node, Error *error) {
+  WholeWindow *window = node->config;
+  Node *input = node->inputs[0];
+  TRY(node_group_layout(node, input, "partitionBy", &window->keys, error));
+  TRY(measures_plan(node, input, option_get(&node->options, "calls"), &window->measures, error));
+  return measure_add_field(node, window->measures.items, option_string(&node->options, "name"),
+                           error);
+}
+
+static Status prepare(Step *step, Error *error) {
+  (void)error;
+  const WholeWindow *window = step->config;
+  if (step->phase == 0)
+    grouping_start(&((GroupValues *)step->state)->grouping, step->host, &window->keys, false);
+  return group_values_prepare(step, 0, window->measures);
+}
+
+static Status transform(Task *task, Batch *batch) {
+  const GroupValues *values = task->step->state;
+  const Cell *results = group_values_of(values, 0);
+  Cell *cells = ARENA_ARRAY(task->scratch, Cell, batch->count);
+  uint32_t *groups;
+  TRY(cells ? grouping_find(task, &values->grouping, batch, &groups) : ERR_MEMORY);
+  for (uint32_t row = 0; row < batch->count; row++)
+    cells[row] = groups[row] == NO_KEY ? NULL_CELL : results[groups[row]];
+  return batch_set_cells(batch, batch->width, cells);
+}
+
+static void close_window(Step *step) {
+  group_values_free(step->state);
+}
+
+const Operator window_whole_operator = {
+    .name = "window_whole",
+    .config_size = sizeof(WholeWindow),
+    .state_size = sizeof(GroupValues),
+    .plan = plan,
+    .prepare = prepare,
+    .transform = transform,
+    .close = close_window,
+};

@@ -1,0 +1,183 @@
+local naive = require "naive_statistics"
+local support = require "support"
+
+local csv, fails = support.csv, support.fails
+
+local function derived(text, fields)
+  return csv(text):deriveFields({ derivedFields = fields }):toText()
+end
+
+local function position(row, direction)
+  return row.n and tonumber(row.n) * direction or math.huge
+end
+
+local function sortedPartitions(rows, direction)
+  local partitions = naive.groups(rows, "g")
+  for _, partition in ipairs(partitions) do
+    table.sort(partition, function(a, b)
+      local first, second = position(a, direction), position(b, direction)
+      return first < second or first == second and tonumber(a.id) < tonumber(b.id)
+    end)
+  end
+  return partitions
+end
+
+local function frameOf(partition, place, frame, direction)
+  local rows, here = {}, position(partition[place], direction)
+  for other, row in ipairs(partition) do
+    local there = position(row, direction)
+    local distance = frame.unit == "rows" and other - place or there == here and 0 or there - here
+    local first, last = frame.first, frame.last
+    if frame.unit == "range" and here == math.huge then
+      first, last = first == -math.huge and first or 0, 0
+    end
+    rows[#rows + 1] = distance >= first and distance <= last and row or nil
+  end
+  return rows
+end
+
+local function bound(offset)
+  local size = math.abs(offset) == math.huge and "unbounded" or math.abs(offset)
+  return offset == 0 and "current row" or size .. (offset < 0 and " preceding" or " following")
+end
+
+local function randomFrame(generator)
+  local first = generator:integer(-4, 2)
+  local last = first + generator:integer(0, 5)
+  return {
+    unit = generator:pick { "rows", "rows", "range" },
+    first = generator:chance(0.3) and -math.huge or first,
+    last = generator:chance(0.2) and math.huge or last,
+  }
+end
+
+local function smallTable(generator)
+  local function partition()
+    return "p" .. generator:skewed(3)
+  end
+  return support.randomTable(
+    generator,
+    { columns = support.merge(naive.columns, { g = partition }) }
+  )
+end
+
+local function checkFields(input, fields, expected, context)
+  support.eachSetting(function()
+    local result =
+      csv(input.text):deriveFields { derivedFields = fields, dropUnderivedFields = true }
+    naive.check(expected, result, context)
+  end)
+end
+
+describe("window calls", function()
+  it("aggregate over frames as a naive model does", function()
+    for seed = 1, 24 do
+      local generator = support.random(seed)
+      local input, direction = smallTable(generator), generator:pick { 1, -1 }
+      local fields, expected = {}, {}
+      for number, call in ipairs(naive.calls) do
+        local frame = randomFrame(generator)
+        local over = "%s over (partition by g order by n %s %s between %s and %s) as a%d"
+        local order = direction > 0 and "asc" or "desc"
+        fields[number] =
+          over:format(call[1], order, frame.unit, bound(frame.first), bound(frame.last), number)
+        for _, partition in ipairs(sortedPartitions(input.rows, direction)) do
+          for place, row in ipairs(partition) do
+            local id, rows = tonumber(row.id), frameOf(partition, place, frame, direction)
+            expected[id] = expected[id] or {}
+            expected[id]["a" .. number] = naive.aggregate(call[2], rows, call[3], call[4])
+          end
+        end
+      end
+      checkFields(input, fields, expected, "seed " .. seed)
+    end
+  end)
+
+  it("rank, shift and span whole partitions as a naive model does", function()
+    local fields = { "median(x) over (partition by g) as whole" }
+    for name, call in pairs {
+      number = "row_number()",
+      rank = "rank()",
+      dense = "dense_rank()",
+      before = "lag(x)",
+      after = "lead(k, 2, 'none')",
+      running = "count(*)",
+    } do
+      fields[#fields + 1] = call .. " over (partition by g order by n) as " .. name
+    end
+    for seed = 1, 10 do
+      local input, expected = smallTable(support.random(seed)), {}
+      for _, partition in ipairs(sortedPartitions(input.rows, 1)) do
+        local rank, dense = 0, 0
+        for place, row in ipairs(partition) do
+          if place == 1 or row.n ~= partition[place - 1].n then
+            rank, dense = place, dense + 1
+          end
+          expected[tonumber(row.id)] = {
+            whole = naive.aggregate("median", partition, "x"),
+            number = place,
+            rank = rank,
+            dense = dense,
+            before = (partition[place - 1] or {}).x,
+            after = (partition[place + 2] or { k = "none" }).k,
+            running = #frameOf(
+              partition,
+              place,
+              { unit = "range", first = -math.huge, last = 0 },
+              1
+            ),
+          }
+        end
+      end
+      checkFields(input, fields, expected, "seed " .. seed)
+    end
+  end)
+
+  it("slide across many tasks", function()
+    local data = csv("x\n" .. ("1\n2\n6\n"):rep(2000)):deriveFields {
+      derivedFields = "sum(x) over (rows 2 preceding) as s, median(x) over (rows 2 preceding) as m",
+    }
+    local counts = data:group { groupKeys = { "s", "m" }, aggregations = "count(*) as n" }
+    assert.equal("s,m,n\n1,1,1\n3,1.5,1\n9,2,5998\n", counts:toText())
+  end)
+
+  it("measure ranges of dates and times", function()
+    local text = "d,x\n2021-03-01,1\n2021-02-27,2\n2021-02-20,4\n"
+    local expected = "d,x,s\n2021-03-01,1,3\n2021-02-27,2,2\n2021-02-20,4,4\n"
+    assert.equal(expected, derived(text, "sum(x) over (order by d range 2 preceding) as s"))
+    local interval = "sum(x) over (order by d range interval 48 hours preceding) as s"
+    assert.equal(expected, derived(text, interval))
+  end)
+
+  it("keep a neighbour's text, or look past missing ones", function()
+    local fields =
+      "lag(x) over () as a, lag(x) ignore nulls over () as b, lead(x) ignore nulls over () as c"
+    assert.equal(
+      "x,a,b,c\n007,,,1.10\nNA,007,007,1.10\n1.10,NA,007,\n",
+      derived("x\n007\nNA\n1.10\n", fields)
+    )
+  end)
+
+  it("take expressions, and work in predicates", function()
+    local kept = csv("k,x\na,1\nA,3\nb,2\n"):filterRows {
+      predicate = "x * 2 = max(x * 2) over (partition by lower(k))",
+    }
+    assert.equal("k,x\nA,3\nb,2\n", kept:toText())
+  end)
+
+  it("explain mistakes", function()
+    for call, words in pairs {
+      ["upper(k) over ()"] = "`over` goes with",
+      ["rank(x) over (order by x)"] = "rank()",
+      ["lag(x, x) over (order by x)"] = "lag(x, 1, default)",
+      ["sum(x) over (rows between 1 following and 1 preceding)"] = "start before",
+      ["sum(x) over (order by k range 1 preceding)"] = "kind text",
+      ["sum(x) over (range 1 preceding)"] = "one key",
+      ["sum(x) over (partition by kk)"] = "kk",
+    } do
+      fails(function()
+        derived("k,x\na,1\n", call .. " as y")
+      end, words)
+    end
+  end)
+end)
