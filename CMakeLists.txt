@@ -25,11 +25,20 @@ add_library(limpa_module MODULE)
 target_link_libraries(limpa_module PRIVATE limpa_objects)
 set_target_properties(limpa_module PROPERTIES OUTPUT_NAME limpa PREFIX "")
 
+include(scripts/cmake/host_libraries.cmake)
+
+# A host that adds this folder to its own build needs no more.
+if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  return()
+endif()
+
 # The limpa command.
 pkg_check_modules(libedit REQUIRED QUIET IMPORTED_TARGET libedit)
 add_executable(limpa_cli ${cli_sources})
 target_link_libraries(limpa_cli PRIVATE limpa_objects PkgConfig::lua PkgConfig::libedit)
 set_target_properties(limpa_cli PROPERTIES OUTPUT_NAME limpa)
+
+include(scripts/cmake/packages.cmake)
 
 # Each tests/c/NAME_test.c is a program, tests/NAME_test. The target c_tests builds them all.
 add_library(limpa_archive STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:limpa_objects>)

@@ -75,6 +75,21 @@ local function describe_operator(declaration)
   return table.concat(parts, "\n\n")
 end
 
+---@param name string
+---@return string?
+local function describe_function(name)
+  local functions = require "limpa.expression.functions"
+  local entry = functions.by_name[name]
+  if entry and entry.summary then
+    local text = manual.function_summary(entry) .. " " .. manual.function_example(entry) .. "."
+    return entry.signature .. " in an expression\n\n" .. paragraph(text)
+  elseif functions.is_of_many_rows(name) then
+    return paragraph(
+      name .. ' in an expression works on many rows: see help "group" and help "deriveFields".'
+    )
+  end
+end
+
 ---The names that `help` knows.
 ---@return string[]
 function help.subjects()
@@ -110,11 +125,7 @@ function help.text(subject)
   end
   local declaration = declare.find(name_of(subject))
   local parts = { declaration and describe_operator(declaration) }
-  for _, entry in ipairs(manual.functions()) do
-    if entry.name == subject then
-      parts[#parts + 1] = entry.signature .. " in an expression\n\n" .. paragraph(entry.summary)
-    end
-  end
+  parts[#parts + 1] = type(subject) == "string" and describe_function(subject) or nil
   if #parts == 0 then
     local hint = type(subject) == "string" and options.suggest(subject, help.subjects()) or ""
     plan.fail("there is no help on %s%s", options.describe(subject), hint)

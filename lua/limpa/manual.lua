@@ -13,7 +13,7 @@ local TOPICS = { "Reading and writing", "Looking at data", "Cleansing" }
 ---@field entries table[]
 
 ---Groups entries by their topics.
----@param entries {topic: string}[]
+---@param entries table[]
 ---@return limpa.Topic[]
 local function by_topic(entries)
   local titled, titles = {}, { require("limpa.plan").unpack(TOPICS) }
@@ -47,9 +47,23 @@ function manual.topics()
 end
 
 ---The functions that expressions can call.
----@return {name: string, topic: string, signature: string, summary: string}[]
+---@return limpa.Function[]
 function manual.functions()
-  return {}
+  return require("limpa.expression.functions").listed
+end
+
+---A function's summary, with its other names.
+---@param entry limpa.Function
+---@return string
+function manual.function_summary(entry)
+  return entry.summary .. (entry.also and " Also `" .. entry.also:gsub(" ", "`, `") .. "`." or "")
+end
+
+---@param entry limpa.Function
+---@return string
+function manual.function_example(entry)
+  local result = entry.gives == "" and "nothing" or entry.gives and "`" .. entry.gives .. "`"
+  return "`" .. entry.example .. "`" .. (result and " gives " .. result or "")
 end
 
 ---@return limpa.Topic[]

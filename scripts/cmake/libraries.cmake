@@ -35,9 +35,7 @@ function(limpa_load_later macro package)
   target_compile_definitions(limpa_settings INTERFACE ${macro}="${file}")
 endfunction()
 
-# Only Lua's headers are shared: a module must not link a Lua of its own.
-pkg_check_modules(lua REQUIRED QUIET IMPORTED_TARGET ${LIMPA_LUA})
-target_include_directories(limpa_settings SYSTEM INTERFACE ${lua_INCLUDE_DIRS})
+include(${CMAKE_CURRENT_LIST_DIR}/lua.cmake)
 
 find_library(LIMPA_LIBCSV csv REQUIRED)
 target_link_libraries(limpa_settings INTERFACE ${LIMPA_LIBCSV} m ${CMAKE_DL_LIBS})

@@ -11,6 +11,14 @@ local function class_name(declaration, suffix)
   return "limpa." .. declaration.name:gsub("^%l", string.upper) .. suffix
 end
 
+---In brackets, a function's type cannot swallow what follows it.
+---@param spec limpa.Option
+---@return string
+local function option_type(spec)
+  local written = manual.type(spec)
+  return written:find "fun%(" and "(" .. written .. ")" or written
+end
+
 ---Declares the class of a declaration's options, and gives the parameter that takes them.
 ---@param declaration limpa.Declaration
 ---@return string
@@ -23,7 +31,7 @@ local function options_parameter(declaration)
       "---@field %s%s %s # %s",
       spec.name,
       spec.required and "" or "?",
-      manual.type(spec),
+      option_type(spec),
       spec.help
     )
     mark = spec.required and "" or mark
@@ -55,7 +63,7 @@ local function function_type(declaration)
   parameters[1] = inputs ~= 0 and "data: limpa.Dataset" or nil
   parameters[2] = inputs == 2 and "other: limpa.Dataset" or nil
   for _, spec in ipairs(declaration.arguments or {}) do
-    add(parameters, "%s%s: %s", spec.name, spec.required and "" or "?", manual.type(spec))
+    add(parameters, "%s%s: %s", spec.name, spec.required and "" or "?", option_type(spec))
   end
   local last = manual.takes_options(declaration) and options_parameter(declaration) or nil
   if inputs == "many" then

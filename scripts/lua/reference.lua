@@ -79,9 +79,13 @@ end
 add("", "## Functions in expressions")
 for _, topic in ipairs(manual.function_topics()) do
   add("", "### " .. topic.title)
-  add_heads("function", "gives")
+  add_heads("function", "meaning", "example")
   for _, entry in ipairs(topic.entries) do
-    add_row("`" .. entry.signature .. "`", entry.summary)
+    add_row(
+      "`" .. entry.signature .. "`",
+      manual.function_summary(entry),
+      manual.function_example(entry)
+    )
   end
 end
 

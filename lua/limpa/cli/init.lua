@@ -64,10 +64,7 @@ end
 ---@param words string[]
 ---@param place integer of the script, which is `arg[0]`
 local function set_globals(words, place)
-  _G.dr = dr
-  for _, name in ipairs { "ReplaceSpecification", "WriteMode" } do
-    _G[name] = require("limpa.declare").find(name) and dr[name]
-  end
+  _G.dr, _G.ReplaceSpecification, _G.WriteMode = dr, dr.ReplaceSpecification, dr.WriteMode
   _G.arg = {}
   for i = 0, #words do
     _G.arg[i - place] = words[i]

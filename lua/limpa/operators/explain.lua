@@ -34,7 +34,7 @@ local function settings(options)
   local lines = { options.port and "." .. options.port }
   for _, spec in ipairs((declare.find(options.step) or {}).options or {}) do
     local value = options[spec.name]
-    if value ~= nil and value ~= spec.default then
+    if value ~= nil and value ~= spec.default and spec.name ~= "step" then
       value = type(value) == "string" and value:sub(1, 4 * LONGEST_VALUE) or value
       lines[#lines + 1] = spec.name .. " = " .. screen.cut(literal(value), LONGEST_VALUE)
     end
