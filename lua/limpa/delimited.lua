@@ -1,5 +1,4 @@
 -- What the reader and the writer of delimited text share: their marks, and a dataset's dialect.
-local core = require "limpa.core"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
 
@@ -62,21 +61,31 @@ function delimited.check_marks_differ(given)
   end
 end
 
----The first delimited text that a dataset is made from.
+---How a delimited text is written.
+---@class limpa.Dialect
+---@field read table the options that it is read with, given or detected
+---@field written table the further options that would write it as it is
+
+---@class limpa.Details
+---@field dialect? limpa.Dialect
+
+---That of the first delimited text that a dataset is made from.
+---@param data limpa.Dataset
+---@return limpa.Dialect?
+function delimited.find_dialect(data)
+  local dialect
+  plan.walk(data, function(_, details)
+    dialect = dialect or details.dialect
+  end)
+  return dialect
+end
+
 ---@param data limpa.Dataset
 ---@param asker string
----@return table read the options that it is read with, given or detected
----@return table written the further options that would write it as it is
+---@return limpa.Dialect
 function delimited.dialect(data, asker)
-  local source
-  plan.walk(data, function(each, details)
-    source = source or (details.operator == "read_delimited" and each) or details.delimited
-  end)
-  if not source then
-    plan.fail("%s: this dataset was not read from delimited text", asker)
-  end
-  local found, written = core.dialect(source)
-  return options.with(core.details(source).declared, found), written
+  return delimited.find_dialect(data)
+    or plan.fail("%s: this dataset was not read from delimited text", asker)
 end
 
 return delimited

@@ -1,4 +1,5 @@
 local delimited = require "limpa.delimited"
+local options = require "limpa.options"
 
 ---@type limpa.Declaration
 return {
@@ -8,7 +9,7 @@ return {
     .. "detected. Of several files, it tells of the first.",
   returns = "table<string, any>",
   build = function(data)
-    return (delimited.dialect(data, "dialect"))
+    return options.with(delimited.dialect(data, "dialect").read)
   end,
   example = [[print(dr.readDelimitedText{text = "id;price\n1;4,75\n"}:dialect().fieldSeparator)]],
 }

@@ -86,15 +86,17 @@ local function open(given)
     "read_delimited",
     options.with(given, {
       schema = list_fields(given),
+      passBadBytes = given.onError ~= "error",
       nullValues = given.nullValues and list_null_values(given.nullValues),
       dateProgram = schema.compile_dates(given.dateFormat, given.centuryStart, given.step),
     })
   )
-  local declared = options.with(given)
+  local found, written = core.dialect(data)
+  local read = options.with(given, found)
   for _, name in ipairs(PLACES) do
-    declared[name] = nil
+    read[name] = nil
   end
-  core.details(data).declared = declared
+  core.details(data).dialect = { read = read, written = written }
   return data
 end
 

@@ -17,9 +17,10 @@ end
 ---@param asker string
 ---@return table
 local function source_dialect(data, asker)
-  local read, written = delimited.dialect(data, asker)
+  local dialect = delimited.dialect(data, asker)
+  local written = options.with(dialect.written)
   for _, name in ipairs { "fieldSeparator", "fieldDelimiter", "header", "charset" } do
-    written[name] = read[name]
+    written[name] = dialect.read[name]
   end
   return written
 end

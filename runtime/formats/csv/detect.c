@@ -43,6 +43,13 @@ static bool contains(Slice text, const char *part) {
   return false;
 }
 
+bool holds_usual_separator(Slice text) {
+  for (size_t i = 0; i < SEPARATORS; i++)
+    if (contains(text, separators[i].text))
+      return true;
+  return false;
+}
+
 static Status try_syntax(Detector *detector, Syntax syntax, Reading *reading) {
   Sample *sample = detector->sample;
   *reading = (Reading){.syntax = detector->held = syntax};
@@ -200,7 +207,7 @@ static Status try_spaces(Detector *detector, Syntax syntax, Reading *best) {
   Reading reading;
   Slice header = {detector->sample->text.bytes, line_size(detector->sample->text)};
   bool may_align = detector->unknown.padding && contains(detector->sample->text, "  ");
-  for (int aligned = contains(header, "  "); aligned <= may_align; aligned++) {
+  for (int aligned = may_align && contains(header, "  "); aligned <= may_align; aligned++) {
     syntax.padded |= aligned;
     TRY(try_separator(&untitled, syntax, slice_of(space), &reading));
     detector->held = untitled.held;
@@ -227,12 +234,13 @@ static bool is_column_with_commas(const Sample *sample) {
 /* No usual separator splits the header. */
 static Status settle_for_less(Detector *detector, Syntax syntax, Reading *best) {
   TRY(try_separator(detector, syntax, syntax.separator, best));
-  if (is_column_with_commas(detector->sample))
+  bool has_commas = is_column_with_commas(detector->sample);
+  bool is_one_quoted_column = 2 * best->quoting_rows > detector->sample->count && best->flawed_rows == 0;
+  if (!is_one_quoted_column && contains(detector->sample->text, " "))
+    TRY(try_spaces(detector, syntax, best));
+  if (has_commas && best->width < 2)
     return try_separator(detector, syntax, slice_of(separators[SEMICOLON].text), best);
-  bool is_one_quoted_column = best->quoting_rows > 0 && best->flawed_rows == 0;
-  return is_one_quoted_column || !contains(detector->sample->text, " ")
-             ? OK
-             : try_spaces(detector, syntax, best);
+  return OK;
 }
 
 static Status find_separator(Detector *detector, Syntax syntax, Reading *best) {

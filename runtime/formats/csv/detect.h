@@ -9,6 +9,8 @@ typedef struct Unknowns {
   bool separator, quote, escape, padding, titles;
 } Unknowns;
 
+bool holds_usual_separator(Slice text);
+
 /* Fills in what is unknown of `syntax`, which comes with the defaults, and gives the sample's
  * header row. The sample is left split by that syntax. */
 Status detect_syntax(Sample *sample, Unknowns unknown, Syntax *syntax, uint32_t *header);

@@ -41,7 +41,7 @@ void fault_explain(const Fault *fault, const Layout *layout, Error *error) {
   else if (fault->flaw == FLAW_STRAY_QUOTE)
     error_append(error, ": text follows the closing quote in %s", value);
   else if (fault->flaw == FLAW_ENCODING)
-    error_append(error, ": \"%s\" is not UTF-8", value);
+    error_append(error, ": \"%s\" has bytes that are not text in this charset", value);
   else
     error_append(error, ": \"%s\" has no column; the row has %u cells and the table %u column%s",
                  value, fault->width, width, width == 1 ? "" : "s");
@@ -55,7 +55,7 @@ Status fault_fail(const Fault *fault, const Layout *layout, uint64_t line, Error
           "are only text here",
       [FLAW_SURPLUS] =
           "Quote any cell that holds the separator, check fieldSeparator and skipCount",
-      [FLAW_ENCODING] = "Name the file's encoding, as in charset = \"windows-1252\""};
+      [FLAW_ENCODING] = "If the file is not UTF-8, name its encoding, as in charset = \"windows-1252\""};
   error_set(error, "%s, line %llu, ", input_name(layout->input), (unsigned long long)line);
   fault_explain(fault, layout, error);
   error_append(error, ". %s", remedies[fault->flaw]);

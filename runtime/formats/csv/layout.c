@@ -98,6 +98,13 @@ static bool quotes_every_cell(const Sample *sample, uint32_t header) {
   return true;
 }
 
+static bool holds_separators(const Sample *sample) {
+  uint32_t holding = 0;
+  for (const SampleRow *row = sample->rows; row < sample->rows + sample->count; row++)
+    holding += row->width == 1 && row->quoted == 0 && holds_usual_separator(row->text);
+  return holding > 1 && 2 * holding >= sample->count;
+}
+
 /* Such as a row of units, or the header again. */
 static bool continues_header(const Sample *sample, uint32_t row) {
   return row + 2 < sample->count && sample->rows[row].width > 1 &&
@@ -132,8 +139,7 @@ static void study_sample(Finder *finder, const Sample *sample, uint32_t header) 
   layout->findings = (Findings){.padding = unknown.padding && syntax->padded,
                                 .escapes = unknown.escape && syntax->escape != NO_MARK,
                                 .odd_quote = unknown.quote && syntax->quote != '"',
-                                .commas_are_text = unknown.separator && first->width == 1 &&
-                                                   syntax->separator.bytes[0] != ','};
+                                .has_one_column = unknown.separator && first->width == 1 && holds_separators(sample)};
   if (first->text.bytes + first->text.size < sample->text.bytes + sample->text.size)
     layout->line_end = line_end_after(first);
   layout->quotes_all = quotes_every_cell(sample, header);

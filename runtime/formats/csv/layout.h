@@ -12,7 +12,7 @@ typedef struct Findings {
   uint32_t title_rows;
   Excerpt title;
   bool padding, escapes, odd_quote; /* these were detected, not given */
-  bool commas_are_text;
+  bool has_one_column; /* though most rows hold a usual separator */
   uint64_t second_header_line; /* where a row looks like more of the header, or 0 */
 } Findings;
 

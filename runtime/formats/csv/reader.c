@@ -16,6 +16,10 @@ typedef struct Reader {
   Turn turn;           /* guards the rest */
   uint64_t next, line; /* of the next row; NOWHERE after the last */
   uint64_t filled_at;  /* a row with values is known to end here, or NOWHERE if no more will */
+  /* A bad row fails the task after its own, so that the rows before it flow, as they would in
+   * smaller blocks. There is a task to spare for that. */
+  Fault fault;
+  uint64_t fault_line;
   uint64_t short_rows, first_short_line;
   uint64_t total_line; /* of the last row so far, if it looks like a total; else 0 */
 } Reader;
@@ -44,11 +48,11 @@ static Status begin(Step *step, Error *error) {
   reader->stretch = step->host->batch_bytes;
   reader->next = layout->start;
   reader->line = layout->first_line;
-  reader->filled_at = reader->short_rows = reader->total_line = 0;
+  reader->fault_line = reader->filled_at = reader->short_rows = reader->total_line = 0;
   uint64_t end = min_size(layout->end, input_size(layout->input));
   uint64_t size = layout->columns.count > 0 ? end - min_size(layout->start, end) : 0;
   bool is_open = end == INPUT_SIZE_UNKNOWN && size > 0;
-  step->tasks = is_open ? UNTIL_STOPPED : (size + reader->stretch - 1) / reader->stretch;
+  step->tasks = is_open ? UNTIL_STOPPED : (size + reader->stretch - 1) / reader->stretch + 1;
   return OK;
 }
 
@@ -115,6 +119,11 @@ static Status accept_block(Task *task, Block *block, uint64_t *line) {
   }
   if (records->inner_line_ends > 0)
     reader->multiline = true;
+  if (block->is_stopped) {
+    const BadRow *bad = BUFFER_ITEMS(&block->bad_rows, BadRow);
+    reader->fault = bad->fault;
+    reader->fault_line = *line + bad->line;
+  }
   reader->line += block->lines;
   reader->next = block->is_stopped || window_is_done(&block->window) ? NOWHERE : block_end(block);
   return OK;
@@ -153,13 +162,7 @@ static Status emit(Task *task, const Block *block, uint64_t line) {
   return OK;
 }
 
-/* The rows before a bad one flow first, so that what happens does not depend on a block's size. */
-static Status fail_at_bad_row(Task *task, const Block *block, uint64_t line) {
-  const BadRow *bad = BUFFER_ITEMS(&block->bad_rows, BadRow);
-  TRY(emit(task, block, line));
-  TRY(task_check(task));
-  return fault_fail(&bad->fault, block->layout, line + bad->line, task->error);
-}
+
 
 static void report_progress(Task *task, const Layout *layout, uint64_t done) {
   uint64_t size = input_size(layout->input);
@@ -177,7 +180,7 @@ static Status settle_block(Task *task, Block *block, bool guessed, uint64_t limi
       TRY(block_read(block, reader->next, limit, task->error));
     TRY(accept_block(task, block, line));
     if (!block_is_partial(block))
-      return block->is_stopped ? fail_at_bad_row(task, block, *line) : OK;
+      return OK;
     TRY(emit(task, block, *line));
   }
 }
@@ -188,19 +191,21 @@ static Status produce(Task *task, Batch *batch) {
   Block *block = &reader->blocks[task->worker];
   uint64_t from = layout->start + task->index * reader->stretch, limit = from + reader->stretch;
   uint64_t line = 0;
-  bool guessed = task->index > 0 && block_guess(block, from, limit, reader->multiline);
+  bool is_spare = task->index + 1 == task->step->tasks;
+  bool guessed = task->index > 0 && !is_spare && block_guess(block, from, limit, reader->multiline);
   TRY(turn_take(task, &reader->turn));
-  bool has_rows = reader->next < limit;
+  if (reader->fault_line > 0)
+    return fault_fail(&reader->fault, layout, reader->fault_line, task->error);
+  bool has_rows = reader->next < limit && !is_spare;
   Status status = has_rows ? settle_block(task, block, guessed, limit, &line) : OK;
   if (status != OK)
     reader->next = NOWHERE;
-  else if (reader->next == NOWHERE && task->step->tasks == UNTIL_STOPPED)
+  else if (reader->next == NOWHERE && reader->fault_line == 0 && task->step->tasks == UNTIL_STOPPED)
     task_stop(task);
   TRY(status);
   report_progress(task, layout, limit);
   turn_give(task, &reader->turn);
-  return has_rows ? fill_batch(task, block, line, batch)
-                  : batch_reset(batch, 0, task->step->node->schema.count, NULL);
+  return has_rows ? fill_batch(task, block, line, batch) : OK;
 }
 
 static Status end(Step *step, Error *error) {

@@ -58,8 +58,8 @@ static Status tell_of_syntax(Node *node, const Layout *layout) {
        "quotes are read as text, since they do not enclose cells. Set fieldDelimiter to choose"},
       {found->odd_quote && layout->syntax.quote != NO_MARK,
        "apostrophes are read as quotes. Set fieldDelimiter to choose"},
-      {found->commas_are_text, "the header has one name, so commas are read as text. Set "
-                               "fieldSeparator to choose"}};
+      {found->has_one_column, "the first row has one cell, so each line is read as one. If it is a "
+  "title, set skipCount"}};
   for (size_t i = 0; i < COUNT_OF(notices); i++)
     if (notices[i].applies)
       TRY(node_notice(node, "%s: %s", input_name(layout->input), notices[i].text));

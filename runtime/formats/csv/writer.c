@@ -1,5 +1,6 @@
 /* The sink that writes delimited text, such that the reader gives the same cells back. */
 #include "engine/reading.h"
+#include "formats/csv/detect.h"
 #include "formats/csv/reader.h"
 #include "table/encode.h"
 
@@ -228,7 +229,7 @@ static Status write_header(Step *step, Error *error) {
   }
   Style style = writer->style;
   /* A lone name that holds a usual separator would be read as several. */
-  style.quote_all |= schema->count == 1 && style.quote != '\n' && strpbrk(names[0].bytes, ",;\t|");
+  style.quote_all |= schema->count == 1 && style.quote != '\n' && holds_usual_separator(cell_text(names[0]));
   TRY(encode_rows(&header, &style, &writer->sink.pieces[0], NULL));
   return output_write(writer->sink.output, buffer_slice(&writer->sink.pieces[0]), error);
 }

@@ -1,0 +1,4 @@
+---@meta
+
+---@class limpa.core
+---@field dialect fun(data: limpa.Dataset): table, table
