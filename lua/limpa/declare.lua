@@ -31,6 +31,7 @@ local plan = require "limpa.plan"
 local declare = {}
 
 local PREFIX = "limpa.operators."
+local NONE = {}
 
 ---@type table<string, limpa.Declaration>
 local declarations = {}
@@ -91,19 +92,18 @@ end
 local function check_call(declaration, values, given)
   local name = declaration.name --[[@as string]]
   local place = count_inputs(declaration, values)
-  local checked = { plan.unpack(values, 1, place) }
-  local count = place
+  local checked, count = values, place -- each is read before its place is written
   if declaration.inputs == "many" then
-    checked, count = { checked }, 1
+    checked, count = { { plan.unpack(values, 1, place) } }, 1
   end
-  for _, argument in ipairs(declaration.arguments or {}) do
+  for _, argument in ipairs(declaration.arguments or NONE) do
     place, count = place + 1, count + 1
     checked[count] = options.check_one(argument, values[place], name)
   end
   if given > place + 1 and values[place + 2] ~= nil then
     plan.fail("%s: too many arguments; options go in one table, as in %s{name = value}", name, name)
   end
-  local specs = declaration.options or {}
+  local specs = declaration.options or NONE
   checked[count + 1] = options.check(specs, values[place + 1], name, declaration.otherOptions)
   if not declaration.otherOptions then
     checked[count + 1].step = checked[count + 1].step or name

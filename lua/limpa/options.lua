@@ -14,6 +14,8 @@ local plan = require "limpa.plan"
 
 local options = {}
 
+local NONE = {}
+
 ---A value as an error message shows it.
 ---@param value any
 ---@return string
@@ -220,7 +222,7 @@ function options.check(specs, given, owner, others)
     local example = specs[1] and (", as in {%s = ...}"):format(specs[1].name) or ""
     plan.fail("%s: options must be a table%s, not %s", owner, example, options.describe(given))
   end
-  given = given or {}
+  given = given or NONE
   local checked = {}
   for key, value in pairs(given) do
     if others then
@@ -229,7 +231,8 @@ function options.check(specs, given, owner, others)
       refuse_option(specs, key, owner)
     end
   end
-  for _, spec in ipairs(specs) do
+  for place = 1, #specs do
+    local spec = specs[place]
     checked[spec.name] = options.check_one(spec, given[spec.name], owner)
   end
   return checked

@@ -60,8 +60,9 @@ end
 ---@param kind? string
 ---@return T
 function plan.check(result, message, kind)
-  for _, notice in ipairs(core.notices() or {}) do
-    plan.notice(notice)
+  local notices = core.notices()
+  for place = 1, notices and #notices or 0 do
+    plan.notice(notices[place])
   end
   if result == nil then
     plan.last_failure = kind

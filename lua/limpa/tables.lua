@@ -39,9 +39,7 @@ end
 ---@param data limpa.Dataset
 ---@return userdata? reader none unless the dataset is stored and has rows
 local function reader_of(data)
-  local names = core.names(data) --[[@as table]]
-  names.data, names.nested, names.observe = data, nested, observe
-  return core.reader(names)
+  return core.reader(data, nested, observe)
 end
 
 ---@param run limpa.CoreRun

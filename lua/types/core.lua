@@ -28,7 +28,7 @@
 ---@field row_names fun(rows: table[], count: integer, nested: table): table<string, true>
 ---@field from_rows fun(rows: table[], count: integer, nested: table, names: string[], details: limpa.Details, places: table, is_selection: boolean): limpa.Dataset?, string?, string?
 ---@field from_columns fun(lists: any[][], count: integer, nested: table, names: string[], details: limpa.Details): limpa.Dataset?, string?, string?
----@field reader fun(names_and_helpers: table): userdata?
+---@field reader fun(data: limpa.Dataset, nested: table, observe: function): userdata?
 ---@field read_row fun(reader: userdata): table?
 ---@field read_rows fun(reader: userdata): table[]
 ---@field read_columns fun(reader: userdata): table<string, any[]>

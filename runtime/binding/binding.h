@@ -45,6 +45,8 @@ Node **push_dataset(lua_State *L, int details);
 Node *check_dataset(lua_State *L, int index);
 /* The nodes of a list of datasets, in an array that it leaves on the stack. */
 Node **check_datasets(lua_State *L, int list, uint32_t *count);
+/* Pushes a list of the names of the columns, with room for more items. */
+void push_names(lua_State *L, const Schema *schema, int spare);
 void open_datasets(lua_State *L);
 
 /* Copies the table at `index` into the node's options. It can raise, so the node must have an

@@ -97,14 +97,17 @@ static int get_details(lua_State *L) {
   return 1;
 }
 
-/* names(data) lists the columns' names, which takes no look at the data. */
-static int get_names(lua_State *L) {
-  const Schema *schema = &check_dataset(L, 1)->schema;
-  lua_createtable(L, (int)schema->count, 0);
+void push_names(lua_State *L, const Schema *schema, int spare) {
+  lua_createtable(L, (int)schema->count + spare, 0);
   for (uint32_t column = 0; column < schema->count; column++) {
     lua_pushstring(L, schema->fields[column].name);
     lua_rawseti(L, -2, (int)column + 1);
   }
+}
+
+/* names(data) lists the columns' names, which takes no look at the data. */
+static int get_names(lua_State *L) {
+  push_names(L, &check_dataset(L, 1)->schema, 0);
   return 1;
 }
 
@@ -161,7 +164,7 @@ static int settle(lua_State *L) {
   Columns needed = {lua_newuserdata(L, node->schema.count * sizeof(uint32_t)), 0};
   for (uint32_t column = 0; column < node->schema.count; column++) {
     const Traits *traits = node->schema.fields[column].traits;
-    if (!is_made_by(traits, "callback") && !(for_lua && is_made_by(traits, "stored")))
+    if (!is_made_by(traits, "hold") && !(for_lua && is_made_by(traits, "stored")))
       needed.items[needed.count++] = column;
   }
   Error error;

@@ -48,7 +48,8 @@ static int luaopen_lpeg(lua_State *L) {
 /* The host's own LPeg comes first, as two in one state would share their metatable. */
 static void load_library(lua_State *L, const char *name) {
   lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
-  lua_getfield(L, -1, name);
+  if (lua_istable(L, -1))
+    lua_getfield(L, -1, name);
   if (lua_toboolean(L, -1))
     return;
   lua_getglobal(L, "require");

@@ -25,9 +25,10 @@ typedef struct Reader {
   ReadColumn columns[];
 } Reader;
 
-/* A reader's functions keep these on the stack. Its user value lists the columns' names, and has
- * the fields `data`, `nested` and `observe`. */
+/* A reader's functions keep these on the stack. Its user value lists the columns' names, and then
+ * the arguments that it was made with. */
 enum { SELF = 1, ARGUMENT, NAMES, NESTED, RESULT };
+enum { DATA = 1, NESTED_MODULE, OBSERVE, HELPERS = OBSERVE };
 
 static int collect_reader(lua_State *L) {
   Reader *reader = lua_touserdata(L, SELF);
@@ -36,10 +37,9 @@ static int collect_reader(lua_State *L) {
   return 0;
 }
 
-/* reader(user value), or nothing unless its `data` is stored and has rows. */
+/* reader(data, nested, observe), or nothing unless the dataset is stored and has rows. */
 static int make_reader(lua_State *L) {
-  lua_getfield(L, 1, "data");
-  Node *node = check_dataset(L, -1);
+  Node *node = check_dataset(L, 1);
   const Store *store = stored_rows(node);
   if (!store || store->rows == 0)
     return 0;
@@ -50,7 +50,11 @@ static int make_reader(lua_State *L) {
   for (uint32_t column = 0; column < reader->width; column++)
     reader->columns[column].typing =
         (Typing){.spelling = node_spelling(node, column), .precision = LUA_PRECISION};
-  lua_pushvalue(L, 1);
+  push_names(L, &node->schema, HELPERS);
+  for (int helper = 1; helper <= HELPERS; helper++) {
+    lua_pushvalue(L, helper);
+    lua_rawseti(L, -2, (int)reader->width + helper);
+  }
   lua_setuservalue(L, -2);
   return 1;
 }
@@ -60,13 +64,13 @@ static Reader *open_reader(lua_State *L) {
   luaL_argcheck(L, !reader->is_freed, SELF, "these rows have been collected");
   lua_settop(L, ARGUMENT);
   lua_getuservalue(L, SELF);
-  lua_getfield(L, NAMES, "nested");
+  lua_rawgeti(L, NAMES, (int)reader->width + NESTED_MODULE);
   return reader;
 }
 
 static void observe(lua_State *L, Reader *reader) {
-  lua_getfield(L, NAMES, "observe");
-  lua_getfield(L, NAMES, "data");
+  lua_rawgeti(L, NAMES, (int)reader->width + OBSERVE);
+  lua_rawgeti(L, NAMES, (int)reader->width + DATA);
   lua_call(L, 1, 1);
   Slice findings = check_slice(L, -1);
   for (size_t column = 0; column < findings.size / sizeof(unsigned); column++) {

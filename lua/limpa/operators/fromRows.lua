@@ -13,8 +13,11 @@ local tables = require "limpa.tables"
 ---@return string? kind
 local function copy_rows(rows, count, names, is_selection)
   local places = {}
-  for place, name in ipairs(names) do
-    places[name], places[place] = place, is_selection and place or nil
+  for place = 1, #names do
+    places[names[place]] = place
+    if is_selection then
+      places[place] = place
+    end
   end
   local details = caching.details "fromRows"
   return core.from_rows(rows, count, nested, names, details, places, is_selection)

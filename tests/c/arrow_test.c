@@ -1,0 +1,159 @@
+/* Arrow streams, both ways. What comes in is laid out by hand, as the format describes. */
+#include <errno.h>
+
+#include "host_check.h"
+
+typedef struct ArrowSchema ArrowSchema;
+typedef struct ArrowArray ArrowArray;
+typedef struct ArrowArrayStream ArrowArrayStream;
+
+/* A stream of one batch of one column. */
+typedef struct Sample {
+  ArrowSchema field, *fields[1];
+  ArrowArray column, *columns[1];
+  int batches, unreleased, failure;
+} Sample;
+
+static void release_schema(ArrowSchema *schema) {
+  ((Sample *)schema->private_data)->unreleased--;
+  schema->release = NULL;
+}
+
+static void release_array(ArrowArray *array) {
+  ((Sample *)array->private_data)->unreleased--;
+  array->release = NULL;
+}
+
+static void release_stream(ArrowArrayStream *stream) {
+  ((Sample *)stream->private_data)->unreleased--;
+  stream->release = NULL;
+}
+
+static int get_schema(ArrowArrayStream *stream, ArrowSchema *schema) {
+  Sample *sample = stream->private_data;
+  sample->fields[0] = &sample->field;
+  *schema = (ArrowSchema){"+s", .n_children = 1, .children = sample->fields,
+                          .release = release_schema, .private_data = sample};
+  sample->unreleased++;
+  return 0;
+}
+
+static int get_next(ArrowArrayStream *stream, ArrowArray *batch) {
+  Sample *sample = stream->private_data;
+  *batch = (ArrowArray){0};
+  if (sample->batches++ > 0)
+    return sample->failure;
+  sample->columns[0] = &sample->column;
+  *batch = (ArrowArray){sample->column.length, .n_children = 1, .children = sample->columns,
+                        .release = release_array, .private_data = sample};
+  sample->unreleased++;
+  return 0;
+}
+
+static const char *get_last_error(ArrowArrayStream *stream) {
+  (void)stream;
+  return "the line dropped";
+}
+
+static int import(lua_State *L) {
+  limpa_push_arrow(L, lua_touserdata(L, 1));
+  return 1;
+}
+
+/* The text that the sample gives, or its error, must hold `expected`. */
+static void check_sample(lua_State *L, Sample sample, const char *expected) {
+  ArrowArrayStream stream = {get_schema, get_next, get_last_error, release_stream, &sample};
+  sample.field.name = "a";
+  sample.unreleased = 1;
+  run(L, "return function(import, stream)"
+         "  local succeeded, result = pcall(import, stream)"
+         "  return succeeded and result:toText() or result "
+         "end");
+  lua_pushcfunction(L, import);
+  lua_pushlightuserdata(L, &stream);
+  lua_call(L, 2, 1);
+  require(strstr(lua_tostring(L, -1), expected), lua_tostring(L, -1), expected, 0);
+  REQUIRE(sample.unreleased == 0);
+  lua_pop(L, 1);
+}
+
+#define BUFFERS(...) .buffers = (const void *[]){__VA_ARGS__}
+#define PAIR(code, Type, ...)                                                                      \
+  (Sample){.field.format = (code), .column = {2, BUFFERS(NULL, (Type[]){__VA_ARGS__})}}
+
+static void test_numbers_and_dates(lua_State *L) {
+  check_sample(L, PAIR("c", int8_t, -128, 7), "a\n-128\n7\n");
+  check_sample(L, PAIR("I", uint32_t, UINT32_MAX, 0), "a\n4294967295\n0\n");
+  check_sample(L, PAIR("L", uint64_t, UINT64_MAX, 1), "a\n18446744073709551615\n1\n");
+  check_sample(L, PAIR("f", float, 0.1F, 3), "a\n0.1\n3\n");
+  check_sample(L, PAIR("d:10,2", __int128_t, -1999, 0), "a\n-19.99\n0\n");
+  check_sample(L, PAIR("b", uint8_t, 2), "a\nfalse\ntrue\n");
+  check_sample(L, PAIR("tdD", int32_t, -1, 0), "a\n1969-12-31\n1970-01-01\n");
+  check_sample(L, PAIR("tsm:Asia/Tokyo", int64_t, -500, 0), "1969-12-31T23:59:59.5Z\n");
+  check_sample(L, PAIR("tss:", int64_t, 0, INT64_MAX), "row 2, column \"a\": a date must");
+  check_sample(L, PAIR("d:50,2,256", int64_t, 0), "cast it to text");
+  check_sample(L, PAIR("+l", int32_t, 0), "cast it to text");
+  Sample failing = PAIR("l", int64_t, 1, 2);
+  failing.failure = EIO;
+  check_sample(L, failing, "the line dropped");
+}
+
+static void test_text(lua_State *L) {
+  ArrowArray words = {3, .null_count = 1, .offset = 1,
+                      BUFFERS((uint8_t[]){0xB}, (int32_t[]){0, 1, 4, 4, 7}, "-007x,y")};
+  check_sample(L, (Sample){.field.format = "u", .column = words}, "a\n007\n\"\"\n\"x,y\"\n");
+  Sample coded = PAIR("s", int16_t, 2, 0);
+  coded.field.dictionary = &(ArrowSchema){.format = "u"};
+  coded.column.dictionary = &words;
+  check_sample(L, coded, "a\n\"x,y\"\n007\n");
+  ArrowArray views = {2, BUFFERS(NULL, (int32_t[]){2, 'o' | 'k' << 8, 0, 0, 13, 0, 0, 1},
+                                 "-thirteen long")};
+  check_sample(L, (Sample){.field.format = "vu", .column = views}, "a\nok\nthirteen long\n");
+}
+
+static const char TABLE[] =
+    "dr.configure{batchBytes = 64}"
+    "text = 'id,price,ok,day,at,zip,mixed\\n'"
+    "  .. ('1,2.5,true,2021-03-04,2021-03-04T05:06:07.5Z,02134,0.5\\n'"
+    "  .. '9007199254740993,,false,,,90210,9007199254740993\\n'):rep(5)"
+    "return dr.readDelimitedText{text = text}";
+
+static void test_round_trip(lua_State *L) {
+  ArrowArrayStream stream;
+  run(L, TABLE);
+  limpa_to_arrow(L, -1, &stream);
+  limpa_push_arrow(L, &stream);
+  lua_setglobal(L, "copy");
+  run(L, "assert(copy:toText() == text)");
+}
+
+static void check_export(ArrowArrayStream *stream) {
+  static const char *const formats[] = {"l", "g", "b", "tdD", "tsu:UTC", "u", "u"};
+  ArrowSchema schema;
+  ArrowArray batch;
+  REQUIRE(stream->get_schema(stream, &schema) == 0 && stream->get_next(stream, &batch) == 0);
+  stream->release(stream);
+  for (int i = 0; i < schema.n_children; i++)
+    REQUIRE(strcmp(schema.children[i]->format, formats[i]) == 0);
+  schema.release(&schema);
+  ArrowArray days = *batch.children[3];
+  batch.children[3]->release = NULL;
+  batch.release(&batch);
+  REQUIRE(*(const int32_t *)days.buffers[1] == 18690);
+  days.release(&days);
+}
+
+int main(void) {
+  Ledger ledger = {0};
+  lua_State *L = open_state(settings_of(&ledger, 2));
+  test_numbers_and_dates(L);
+  test_text(L);
+  test_round_trip(L);
+  ArrowArrayStream stream;
+  run(L, TABLE);
+  limpa_to_arrow(L, -1, &stream);
+  lua_close(L);
+  check_export(&stream);
+  REQUIRE(ledger.bytes == 0);
+  return 0;
+}
