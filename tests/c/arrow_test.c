@@ -77,9 +77,14 @@ static void check_sample(lua_State *L, Sample sample, const char *expected) {
   lua_pop(L, 1);
 }
 
-#define BUFFERS(...) .buffers = (const void *[]){__VA_ARGS__}
+#define BUFFERS(...)                                                                               \
+  .buffers = (const void *[]) {                                                                    \
+    __VA_ARGS__                                                                                    \
+  }
 #define PAIR(code, Type, ...)                                                                      \
-  (Sample){.field.format = (code), .column = {2, BUFFERS(NULL, (Type[]){__VA_ARGS__})}}
+  (Sample) {                                                                                       \
+    .field.format = (code), .column = { 2, BUFFERS(NULL, (Type[]){__VA_ARGS__}) }                  \
+  }
 
 static void test_numbers_and_dates(lua_State *L) {
   check_sample(L, PAIR("c", int8_t, -128, 7), "a\n-128\n7\n");
@@ -106,17 +111,16 @@ static void test_text(lua_State *L) {
   coded.field.dictionary = &(ArrowSchema){.format = "u"};
   coded.column.dictionary = &words;
   check_sample(L, coded, "a\n\"x,y\"\n007\n");
-  ArrowArray views = {2, BUFFERS(NULL, (int32_t[]){2, 'o' | 'k' << 8, 0, 0, 13, 0, 0, 1},
-                                 "-thirteen long")};
+  ArrowArray views = {
+      2, BUFFERS(NULL, (int32_t[]){2, 'o' | 'k' << 8, 0, 0, 13, 0, 0, 1}, "-thirteen long")};
   check_sample(L, (Sample){.field.format = "vu", .column = views}, "a\nok\nthirteen long\n");
 }
 
-static const char TABLE[] =
-    "dr.configure{batchBytes = 64}"
-    "text = 'id,price,ok,day,at,zip,mixed\\n'"
-    "  .. ('1,2.5,true,2021-03-04,2021-03-04T05:06:07.5Z,02134,0.5\\n'"
-    "  .. '9007199254740993,,false,,,90210,9007199254740993\\n'):rep(5)"
-    "return dr.readDelimitedText{text = text}";
+static const char TABLE[] = "dr.configure{batchBytes = 64}"
+                            "text = 'id,price,ok,day,at,zip,mixed\\n'"
+                            "  .. ('1,2.5,true,2021-03-04,2021-03-04T05:06:07.5Z,02134,0.5\\n'"
+                            "  .. '9007199254740993,,false,,,90210,9007199254740993\\n'):rep(5)"
+                            "return dr.readDelimitedText{text = text}";
 
 static void test_round_trip(lua_State *L) {
   ArrowArrayStream stream;

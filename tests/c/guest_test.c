@@ -6,14 +6,13 @@
 
 #include "host_check.h"
 
-static const char PLAN[] =
-    "dr.configure{batchBytes = 256}"
-    "local lines = {'id,n'}"
-    "for i = 1, 5000 do lines[i + 1] = i % 1000 .. ',' .. i end "
-    "source = dr.readDelimitedText{text = table.concat(lines, '\\n')}"
-    "plan = source:removeDuplicates{groupKeys = 'id'}"
-    "  :filterRows{predicate = function(row) return row.n % 2 == 0 end}"
-    "  :sort{sortKeys = 'n desc'}";
+static const char PLAN[] = "dr.configure{batchBytes = 256}"
+                           "local lines = {'id,n'}"
+                           "for i = 1, 5000 do lines[i + 1] = i % 1000 .. ',' .. i end "
+                           "source = dr.readDelimitedText{text = table.concat(lines, '\\n')}"
+                           "plan = source:removeDuplicates{groupKeys = 'id'}"
+                           "  :filterRows{predicate = function(row) return row.n % 2 == 0 end}"
+                           "  :sort{sortKeys = 'n desc'}";
 
 static int count_entries(const char *path) {
   DIR *folder = opendir(path);
@@ -52,8 +51,9 @@ static void test_closing_in_the_middle(void) {
     run(L, PLAN);
     lua_pushinteger(L, steps);
     lua_setglobal(L, "steps");
-    run(L, "run, rows = plan:start(), source:rows() rows()"
-           "coroutine.wrap(function() for _ = 1, steps do run:step(0) end coroutine.yield() end)()");
+    run(L,
+        "run, rows = plan:start(), source:rows() rows()"
+        "coroutine.wrap(function() for _ = 1, steps do run:step(0) end coroutine.yield() end)()");
     lua_close(L);
     REQUIRE(ledger.bytes == 0);
   }
@@ -63,11 +63,12 @@ static void test_errors_leave_nothing(void) {
   Ledger ledger = {0};
   lua_State *L = open_state(settings_of(&ledger, 3));
   run(L, PLAN);
-  run(L, "local function refuse(row) return assert(row.n < 3000, 'too big') end "
-         "fails('too big', dr.toRows, source:filterRows{predicate = refuse})"
-         "fails('already the key', dr.toRows, source, {key = 'id'})"
-         "fails('unfair', dr.fromRows, {setmetatable({}, {__index = function() error 'unfair' end})},"
-         "  {fieldNames = 'a'})");
+  run(L,
+      "local function refuse(row) return assert(row.n < 3000, 'too big') end "
+      "fails('too big', dr.toRows, source:filterRows{predicate = refuse})"
+      "fails('already the key', dr.toRows, source, {key = 'id'})"
+      "fails('unfair', dr.fromRows, {setmetatable({}, {__index = function() error 'unfair' end})},"
+      "  {fieldNames = 'a'})");
   lua_close(L);
   REQUIRE(ledger.bytes == 0);
 }

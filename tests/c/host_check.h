@@ -40,7 +40,8 @@ static inline void *ledger_allocate(void *context, void *block, size_t old_size,
 }
 
 static inline LimpaSettings settings_of(Ledger *ledger, unsigned threads) {
-  return (LimpaSettings){.allocate = ledger_allocate, .allocate_context = ledger, .threads = threads};
+  return (LimpaSettings){
+      .allocate = ledger_allocate, .allocate_context = ledger, .threads = threads};
 }
 
 static inline void run(lua_State *L, const char *code) {

@@ -144,7 +144,8 @@ static void test_own_files_on_one_thread(void) {
                       archive_create, archive_write, archive_commit, archive_glob};
   lua_State *L = open_state((LimpaSettings){.files = &files, .threads = 1});
   run(L, "dr.configure{threads = 4, batchBytes = 16}"
-         "local function ones(count) return dr.readDelimitedText{text = 'a\\n' .. ('1\\n'):rep(count)} end "
+         "local function ones(count) return dr.readDelimitedText{text = 'a\\n' .. "
+         "('1\\n'):rep(count)} end "
          "fails('CMakeLists.txt', dr.read, 'CMakeLists.txt', {format = 'csv'})"
          "fails('already exists', dr.write, ones(1), 'in.csv', {mode = 'CREATE_NEW'})"
          "fails('not supported', dr.write, ones(1), 'in.csv', {mode = 'APPEND'})"

@@ -186,6 +186,8 @@ function figures.steps()
 end
 
 print "| figure | measured |\n|---|---|"
-for _, name in ipairs(arg[1] and arg or { "tables", "small", "require", "csv", "callback", "steps" }) do
+for _, name in
+  ipairs(arg[1] and arg or { "tables", "small", "require", "csv", "callback", "steps" })
+do
   assert(figures[name], "no such figure: " .. name)()
 end
