@@ -5,6 +5,8 @@ local terminal = require "limpa.terminal"
 
 local console = { quiet = false }
 
+local progress -- the bar, where there is one
+
 ---Loaded only when there is something to say.
 local function screen()
   return require "limpa.screen"
@@ -18,7 +20,6 @@ function console.has_colour(stream)
 end
 
 function console.clear_progress()
-  local progress = package.loaded["limpa.cli.progress"]
   if progress then
     progress.clear()
   end
@@ -85,9 +86,9 @@ function console.attach()
   function plan.hooks.onNotice(message)
     console.remark("limpa: " .. message, "yellow")
   end
-  if terminal.width "stderr" and not console.quiet then
-    plan.hooks.onProgress = os.getenv "TERM" ~= "dumb" and require("limpa.cli.progress").update
-      or nil
+  if terminal.width "stderr" and not console.quiet and os.getenv "TERM" ~= "dumb" then
+    progress = require "limpa.cli.progress"
+    plan.hooks.onProgress = progress.update
   end
 end
 

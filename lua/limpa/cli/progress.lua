@@ -8,8 +8,10 @@ local PATIENCE = 0.3 -- seconds before a bar is worth showing
 local BAR_WIDTH = 20
 
 local is_shown = false
+---@type number?
+local began -- when the run was first seen
 ---@type {time: number, pass: integer, done: number, rows: number}?
-local start -- when the run's current pass was first seen
+local start -- and when its current pass was
 
 ---@param seconds number
 ---@return string
@@ -41,16 +43,18 @@ local function describe(now, since, seconds)
         .. " left"
     end
   end
+  parts[#parts + 1] = now.pass > 1 and ("pass %d"):format(now.pass) or nil
   return table.concat(parts, "  ")
 end
 
 ---@param now table what onProgress gets
 function progress.update(now)
   local time = terminal.seconds()
+  began = began or time
   if not start or start.pass ~= now.pass or now.done < start.done then
     start = { time = time, pass = now.pass, done = now.done, rows = now.rows }
   end
-  if is_shown or time - start.time >= PATIENCE then
+  if time - began >= PATIENCE then
     local line = screen.line(describe(now, start, time - start.time))
     io.stderr:write("\r" .. screen.cut(line, (terminal.width "stderr" or 80) - 1) .. "\27[K")
     is_shown = true
@@ -62,7 +66,7 @@ function progress.clear()
   if is_shown then
     io.stderr:write "\r\27[K"
   end
-  is_shown, start = false, nil
+  is_shown, began, start = false, nil, nil
 end
 
 return progress
