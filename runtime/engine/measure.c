@@ -136,7 +136,8 @@ Status gauge_read(Task *task, Gauge *gauge, Batch *batch, Operands *rows) {
     return missing ? OK : ERR_MEMORY;
   if (!(rows->cells = batch_cells(batch, measure->column)))
     return ERR_MEMORY;
-  if (needs & NEEDS_RANKS)
+  bool is_mode_of_text = needs & NEEDS_KEYS && field_kind(measure_field(measure)) == KIND_TEXT;
+  if (needs & NEEDS_RANKS && !is_mode_of_text)
     TRY(read_ranks(task, measure, batch, rows));
   if (needs & NEEDS_KEYS)
     return keys_encode(&measure->key, batch, task->room, &rows->keys);
@@ -161,9 +162,37 @@ void gauges_free(Gauge *gauges, Measures measures) {
     tally_free(&gauges[i].tally);
 }
 
+/* For the least or greatest number of a single group, only a batch's own extremes are worth ranking.
+ * Rounding to doubles keeps order, so it can add candidates but lose none. */
+static Status keep_extremes(Task *task, const Measure *measure, Batch *batch) {
+  Numbers numbers;
+  TRY(task_read_numbers(task, batch, measure->column, measure_field(measure), &numbers));
+  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count), count = 0;
+  double sign = measure->statistic.aggregate->needs & NEEDS_DESCENDING ? -1 : 1, best = INFINITY;
+  for (uint32_t row = 0, end = rows ? batch->count : 0; row < end; row++) {
+    double value = sign * number_to_double(numbers.values[row]);
+    if (!((value <= best) & !numbers.missing[row]))
+      continue;
+    count = value < best ? 0 : count;
+    rows[count++] = row;
+    best = value;
+  }
+  return rows ? batch_select(batch, rows, count) : ERR_MEMORY;
+}
+
+static bool seeks_one_extreme(const Gauge *gauge) {
+  const Measure *measure = gauge->measure;
+  const Aggregate *aggregate = measure->statistic.aggregate;
+  return gauge->tally.ungrouped && (aggregate == &min_aggregate || aggregate == &max_aggregate) &&
+         measure->rank_column == measure->column && field_kind(measure_field(measure)) == KIND_NUMBER;
+}
+
 Status gauge_add(Task *task, Gauge *gauge, Batch *batch, Members members) {
+  Batch view = *batch;
+  if (seeks_one_extreme(gauge))
+    TRY(keep_extremes(task, gauge->measure, &view));
   Operands rows;
-  TRY(gauge_read(task, gauge, batch, &rows));
+  TRY(gauge_read(task, gauge, &view, &rows));
   rows.groups = members.groups;
   TRY(turn_take(task, &gauge->turn));
   TRY(tally_extend(&gauge->tally, members.group_count));

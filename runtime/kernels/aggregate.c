@@ -60,5 +60,7 @@ uint32_t *consecutive_ids(Arena *arena, uint32_t first, uint32_t count) {
 }
 
 Status number_result(Number number, Arena *scratch, Cell *cell) {
+  if (number.scale == 0)
+    return cell_of_integer(scratch, number.digits, cell);
   return number_is_finite(number) ? cell_of_number(scratch, number, cell) : ERR_DATA;
 }

@@ -111,6 +111,13 @@ static inline void *state_of_row(char *states, size_t size, const uint32_t *grou
   return states + groups[row] * size;
 }
 
+/* The mode's tie-break between two different values. Text needs no ranks, and may give zeros. */
+static inline bool comes_before(const OrderKey *rank, Cell cell, const OrderKey *other_rank,
+                                Cell other) {
+  int order = order_compare(rank, other_rank);
+  return (order != 0 ? order : slice_compare(cell_text(cell), cell_text(other))) < 0;
+}
+
 /* Prints a number as a result. */
 Status number_result(Number number, Arena *scratch, Cell *cell);
 

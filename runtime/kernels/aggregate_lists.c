@@ -112,17 +112,22 @@ static Status extend_hints(Tally *tally, uint32_t rows) {
   return buffer_extend(&tally->extra, count * 2 * sizeof(uint32_t));
 }
 
+/* Near numbers get near places, so that the hints in use lie in few cache lines. */
+static inline uint64_t hint_place(Number number, uint32_t group) {
+  uint64_t digits = (uint64_t)number.digits;
+  uint64_t region = (digits >> 10) + ((uint64_t)group << 24) + ((uint64_t)number.scale << 16);
+  return digits + (region * 0x9E3779B97F4A7C15 >> 40);
+}
+
 static Status percentile_update(Tally *tally, Operands rows) {
   TRY(extend_hints(tally, rows.count));
   uint32_t(*hints)[2] = (void *)tally->extra.bytes;
-  int shift = __builtin_clzll(tally->extra.size / sizeof *hints) + 1;
+  size_t mask = tally->extra.size / sizeof *hints - 1;
   char *states = tally->states.bytes;
   for (uint32_t row = 0; row < rows.count; row++) {
     Pile *pile = STATE_OF_ROW(Pile, states, rows, row);
     Number number = rows.numbers[row];
-    uint64_t mixed = (uint64_t)number.digits + ((uint64_t)rows.groups[row] << 24) +
-                     ((uint64_t)number.scale << 20);
-    uint32_t *pair = hints[mixed * 0x9E3779B97F4A7C15 >> shift];
+    uint32_t *pair = hints[hint_place(number, rows.groups[row]) & mask];
     if (!rows.missing[row] && !count_at(pile, pair[0], number))
       TRY(add_reading(tally, pile, pair, number));
   }

@@ -152,7 +152,7 @@ const Aggregate count_distinct_aggregate = {.name = "count_distinct",
                                             .result = distinct_result};
 
 /* The mode. Counts only rise, so the leader is known after every row, and no other value's text is
- * kept. A tie goes to the lowest value, and between spellings of that to the one seen first. */
+ * kept. A tie goes to the lowest. */
 
 typedef struct Leader {
   Best best;
@@ -160,9 +160,13 @@ typedef struct Leader {
   uint32_t pair;
 } Leader;
 
-static bool wins_tie(const Leader *leader, const OrderKey *rank, uint32_t pair) {
-  int order = order_compare(rank, &leader->best.rank);
-  return order < 0 || (order == 0 && pair < leader->pair);
+static Status challenge(Tally *tally, Leader *leader, bool is_tie, const Operands *rows, uint32_t row, uint32_t pair) {
+  const OrderKey *rank = rows->ranks ? &rows->ranks[row] : &(OrderKey){0};
+  Best *best = &leader->best;
+  if (is_tie && !comes_before(rank, rows->cells[row], &best->rank, kept_cell_get(&best->cell)))
+    return OK;
+  leader->pair = pair;
+  return best_set(best, rows->cells[row], rank, &tally->arena);
 }
 
 static Status mode_update(Tally *tally, Operands rows) {
@@ -178,12 +182,8 @@ static Status mode_update(Tally *tally, Operands rows) {
     uint64_t count = ++counts[pair], lead = leader->count;
     leader->count = count > lead ? count : lead;
     /* One test for "behind" and "already the leader", since either is as likely as the other. */
-    if ((count < lead) | ((pair == leader->pair) & (lead > 0)))
-      continue;
-    if (count > lead || wins_tie(leader, &rows.ranks[row], pair)) {
-      leader->pair = pair;
-      TRY(best_set(&leader->best, rows.cells[row], &rows.ranks[row], &tally->arena));
-    }
+    if (!((count < lead) | ((pair == leader->pair) & (lead > 0))))
+      TRY(challenge(tally, leader, count == lead, &rows, row, pair));
   }
   return OK;
 }

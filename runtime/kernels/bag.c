@@ -45,11 +45,11 @@ static Value *value_of(const Bag *bag, uint32_t id) {
 
 static Status add_value(Bag *bag, const Operands *rows, uint32_t row) {
   Value value = {.number = rows->numbers ? rows->numbers[row] : number_from_integer(0)};
-  if (rows->ranks) {
+  if (bag->statistic.aggregate == &mode_aggregate) {
     Choice *choice = ARENA_ARRAY(&bag->texts, Choice, 1);
     if (!(value.choice = choice))
       return ERR_MEMORY;
-    choice->rank = rows->ranks[row];
+    choice->rank = rows->ranks ? rows->ranks[row] : (OrderKey){0};
     TRY(order_keep(&choice->rank, &bag->texts));
     TRY(cell_of_text(&bag->texts, cell_text(rows->cells[row]), rows->cells[row].type,
                      &choice->cell));
@@ -89,8 +89,7 @@ static bool goes_above(const Bag *bag, int heap, uint32_t a, uint32_t b) {
     return number_compare(first->number, second->number) == (heap == LOW ? 1 : -1);
   if (first->count != second->count || !first->choice)
     return first->count > second->count;
-  int order = order_compare(&first->choice->rank, &second->choice->rank);
-  return order != 0 ? order < 0 : a < b;
+  return comes_before(&first->choice->rank, first->choice->cell, &second->choice->rank, second->choice->cell);
 }
 
 static void put(Bag *bag, int heap, uint32_t place, uint32_t id) {

@@ -228,14 +228,17 @@ static Status refuse(Task *task, Batch *batch, const KeyColumn *key, uint32_t ro
 }
 
 /* An invalid value gets the number of labels. */
-static Status find_indexes(Task *task, Batch *batch, const Labels *labels, uint32_t **indexes) {
+static Status find_indexes(Task *task, Batch *batch, const Labels *labels, uint32_t **indexes,
+                           uint32_t *invalid) {
   TRY(grouping_find(task, &labels->grouping, batch, indexes));
-  uint32_t *found = *indexes, invalid = labels->count;
+  uint32_t *found = *indexes, limit = labels->count, beyond = 0;
+  const uint32_t *of_group = labels->indexes;
   for (uint32_t row = 0, count = batch->count; row < count; row++) {
-    uint32_t index =
-        labels->indexes && found[row] != NO_KEY ? labels->indexes[found[row]] : found[row];
-    found[row] = index < invalid ? index : invalid;
+    uint32_t index = of_group && found[row] != NO_KEY ? of_group[found[row]] : found[row];
+    found[row] = index < limit ? index : limit;
+    beyond += index >= limit;
   }
+  *invalid += beyond;
   return OK;
 }
 
@@ -300,9 +303,10 @@ static Status transform(Task *task, Batch *batch) {
   uint32_t **indexes = ARENA_ARRAY(task->scratch, uint32_t *, index->columns.count);
   if (!indexes)
     return ERR_MEMORY;
+  uint32_t invalid = 0;
   for (uint32_t i = 0; i < index->columns.count; i++)
-    TRY(find_indexes(task, batch, &labels[i], &indexes[i]));
-  if (index->invalid != INVALID_KEEP)
+    TRY(find_indexes(task, batch, &labels[i], &indexes[i], &invalid));
+  if (invalid > 0 && index->invalid != INVALID_KEEP)
     TRY(drop_invalid(task, batch, indexes));
   return task_make_pieces(task, batch, make_piece, &(Indexed){indexes, 0});
 }
