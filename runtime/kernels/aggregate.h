@@ -99,15 +99,16 @@ uint32_t *consecutive_ids(Arena *arena, uint32_t first, uint32_t count);
 
 /* --- For writing aggregates --- */
 
-/* The state of a row's group. It also starts fetching that of a row further on. */
+/* The state of a row's group. It also starts fetching that of a row further on, into the second
+ * cache, which can wait for more lines at once than the first. */
 #define STATE_OF_ROW(Type, states, rows, row)                                                      \
   ((Type *)state_of_row(states, sizeof(Type), (rows).groups, (rows).count, row))
 
 static inline void *state_of_row(char *states, size_t size, const uint32_t *groups, uint32_t count,
                                  uint32_t row) {
-  enum { AHEAD = 24 };
+  enum { AHEAD = 64 };
   if (row + AHEAD < count)
-    __builtin_prefetch(states + groups[row + AHEAD] * size, 1);
+    __builtin_prefetch(states + groups[row + AHEAD] * size, 0, 2);
   return states + groups[row] * size;
 }
 

@@ -74,7 +74,7 @@ local function compile(data, items, output, column_of, step)
     elseif is_aggregate(item.tree) then
       add_call(item.tree, item.name)
     else
-      formulas[#formulas + 1] = { name = item.name, tree = lift(item, add_call, is_known, step) }
+      formulas[#formulas + 1] = options.with(item, { tree = lift(item, add_call, is_known, step) })
     end
     output[#output + 1], taken[item.name] = item.name, true
   end

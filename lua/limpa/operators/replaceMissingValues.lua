@@ -23,11 +23,20 @@ end
 
 ---@param data limpa.Dataset
 ---@param given table
+---@return string[]?
+local function group_keys(data, given)
+  local has_keys = given.groupKeys and #core.names(data) > 0
+  return has_keys and columns.resolve(data, given.groupKeys, given.step) or nil
+end
+
+---@param data limpa.Dataset
+---@param given table
 ---@return limpa.Dataset
 ---@return limpa.ColumnFill[]
 local function plan_fills(data, given)
   local fills = fill.by_column(data, given.replaceSpecifications, given.step)
-  local settings = { step = given.step, groupKeys = given.groupKeys, findings = given.findings }
+  local settings = options.with(given, { groupKeys = group_keys(data, given) })
+  settings.statisticsInput = nil
   return fill.plan(data, fills, settings, given.statisticsInput), fills
 end
 
@@ -98,7 +107,7 @@ local function add_values(learnt, fills, keys, source, next_text)
     if column.statistic then
       add_statistics(learnt, column, source, next_text)
     elseif column.last.method == "constant" then
-      field.replacement = column.last.value == nil and 0 or column.last.value
+      field.replacement = column.last.value == nil and field.kind == "number" and 0 or column.last.value
     end
   end
 end
@@ -134,8 +143,7 @@ local function build_model(data, given)
       break
     end
   end
-  local keys = #fills > 0 and columns.resolve(data, given.groupKeys or {}, given.step) or {}
-  add_values(learnt, fills, keys, given.statisticsInput, next_text)
+  add_values(learnt, fills, group_keys(data, given) or {}, given.statisticsInput, next_text)
   return learnt
 end
 
