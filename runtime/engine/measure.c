@@ -162,8 +162,8 @@ void gauges_free(Gauge *gauges, Measures measures) {
     tally_free(&gauges[i].tally);
 }
 
-/* For the least or greatest number of a single group, only a batch's own extremes are worth ranking.
- * Rounding to doubles keeps order, so it can add candidates but lose none. */
+/* For the least or greatest number of a single group, only a batch's own extremes are worth
+ * ranking. Rounding to doubles keeps order, so it can add candidates but lose none. */
 static Status keep_extremes(Task *task, const Measure *measure, Batch *batch) {
   Numbers numbers;
   TRY(task_read_numbers(task, batch, measure->column, measure_field(measure), &numbers));
@@ -184,7 +184,8 @@ static bool seeks_one_extreme(const Gauge *gauge) {
   const Measure *measure = gauge->measure;
   const Aggregate *aggregate = measure->statistic.aggregate;
   return gauge->tally.ungrouped && (aggregate == &min_aggregate || aggregate == &max_aggregate) &&
-         measure->rank_column == measure->column && field_kind(measure_field(measure)) == KIND_NUMBER;
+         measure->rank_column == measure->column &&
+         field_kind(measure_field(measure)) == KIND_NUMBER;
 }
 
 Status gauge_add(Task *task, Gauge *gauge, Batch *batch, Members members) {

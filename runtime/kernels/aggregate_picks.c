@@ -160,7 +160,8 @@ typedef struct Leader {
   uint32_t pair;
 } Leader;
 
-static Status challenge(Tally *tally, Leader *leader, bool is_tie, const Operands *rows, uint32_t row, uint32_t pair) {
+static Status challenge(Tally *tally, Leader *leader, bool is_tie, const Operands *rows,
+                        uint32_t row, uint32_t pair) {
   const OrderKey *rank = rows->ranks ? &rows->ranks[row] : &(OrderKey){0};
   Best *best = &leader->best;
   if (is_tie && !comes_before(rank, rows->cells[row], &best->rank, kept_cell_get(&best->cell)))

@@ -89,7 +89,8 @@ static bool goes_above(const Bag *bag, int heap, uint32_t a, uint32_t b) {
     return number_compare(first->number, second->number) == (heap == LOW ? 1 : -1);
   if (first->count != second->count || !first->choice)
     return first->count > second->count;
-  return comes_before(&first->choice->rank, first->choice->cell, &second->choice->rank, second->choice->cell);
+  return comes_before(&first->choice->rank, first->choice->cell, &second->choice->rank,
+                      second->choice->cell);
 }
 
 static void put(Bag *bag, int heap, uint32_t place, uint32_t id) {

@@ -1,28 +1,9 @@
-/* Fills missing cells with a statistic of their group or a constant, or skips their rows.
- *
- * For each of `columns`, `rules` says what to try in turn: the result of the call numbered
- * `statistic` among `calls`, or `known`, a model's value for each of `groups`; then `constant`;
- * then `skip`. Statistics are those of the last input, which may be the first. */
+/* Fills missing cells with a statistic of their group or a constant, or skips their rows. */
+#include "operators/fill_values.h"
 #include "engine/findings.h"
 #include "engine/group_values.h"
 #include "engine/journal.h"
 #include "engine/quantities.h"
-
-typedef struct Rule {
-  uint32_t column;
-  const Spelling *spelling;
-  uint32_t measure; /* NO_COLUMN if it has none */
-  Cell *known;      /* or NULL */
-  Cell constant;
-  bool skips;
-} Rule;
-
-typedef struct Fill {
-  KeyLayout keys;
-  Measures measures;
-  Rule *rules;
-  uint32_t count;
-} Fill;
 
 typedef struct RuleState {
   const Cell *by_group; /* what the rule fills with; NULL if it has only a constant */
@@ -34,78 +15,6 @@ typedef struct FillState {
   RuleState *rules;
   _Atomic uint64_t skipped;
 } FillState;
-
-/* --- Planning --- */
-
-/* A string is spelled as the column is, unless only a decimal point makes it a number. */
-static Status spell_given(Node *node, const Spelling *spelling, Cell *cell) {
-  Number number;
-  if (spelling->kind == KIND_NUMBER && !cell_read_number(spelling, *cell, &number))
-    cell->type = number_parse(cell_text(*cell), MARK_POINT, &number) ? CELL_NUMBER : cell->type;
-  TRY(cell_spell_as(spelling, &node->arena, cell));
-  if (spelling->kind != KIND_UNKNOWN && cell->size > 0)
-    cell->type = CELL_UNTYPED;
-  return OK;
-}
-
-static Status read_known(Node *node, const Option *option, Rule *rule) {
-  const Option *known = option_get(option, "known");
-  if (!(rule->known = ARENA_ARRAY(&node->arena, Cell, known->count)))
-    return ERR_MEMORY;
-  for (uint32_t group = 0; group < known->count; group++) {
-    Cell *cell = &rule->known[group];
-    Number number;
-    *cell = option_cell(&known->items[group]);
-    if (option_flag(option, "numeric") && number_parse(cell_text(*cell), MARK_POINT, &number))
-      cell->type = CELL_NUMBER;
-    TRY(spell_given(node, rule->spelling, cell));
-  }
-  return OK;
-}
-
-/* A constant that is left out is zero, which suits only numbers. */
-static Status read_constant(Node *node, const Option *option, Rule *rule, Error *error) {
-  const char *name = node->schema.fields[rule->column].name;
-  Kind kind = rule->spelling->kind;
-  rule->constant = option_cell(option_get(option, "constant"));
-  if (!option_flag(option, "zero"))
-    return spell_given(node, rule->spelling, &rule->constant);
-  if (kind == KIND_NUMBER)
-    return cell_of_integer(&node->arena, 0, &rule->constant);
-  if (kind == KIND_UNKNOWN)
-    return node_notice(node, "column \"%s\" has no values, so it stays empty", name);
-  return FAIL(error, ERR_USAGE, "column \"%s\" holds no numbers, so give the value to fill it with",
-              name);
-}
-
-static Status plan_rule(Node *node, const Option *option, Rule *rule, Error *error) {
-  rule->spelling = node_spelling(node->inputs[0], rule->column);
-  rule->measure = (uint32_t)option_integer(option, "statistic") - 1;
-  rule->skips = option_flag(option, "skip");
-  if (option_has(option, "known"))
-    TRY(read_known(node, option, rule));
-  TRY(read_constant(node, option, rule, error));
-  bool gains_values = rule->spelling->kind == KIND_UNKNOWN && (rule->known || rule->constant.size);
-  return gains_values ? node_renew_field(node, rule->column, KIND_UNKNOWN) : OK;
-}
-
-static Status plan(Node *node, Error *error) {
-  Fill *fill = node->config;
-  Node *input = node->inputs[0], *described = node->inputs[node->input_count - 1];
-  const Option *rules = option_get(&node->options, "rules");
-  Columns columns;
-  if (!(fill->rules = ARENA_ZEROED(&node->arena, Rule, fill->count = rules->count)))
-    return ERR_MEMORY;
-  TRY(node_columns(node, input, option_get(&node->options, "columns"), &columns, error));
-  TRY(node_settle(input, columns, error));
-  TRY(node_group_layout(node, input, "groupKeys", &fill->keys, error));
-  TRY(measures_plan(node, described, option_get(&node->options, "calls"), &fill->measures, error));
-  for (uint32_t i = 0; i < rules->count; i++) {
-    fill->rules[i].column = columns.items[i];
-    TRY(plan_rule(node, &rules->items[i], &fill->rules[i], error));
-  }
-  return OK;
-}
 
 /* --- Statistics --- */
 
@@ -297,7 +206,7 @@ const Operator fill_statistics_operator = {
     .name = "fill_statistics",
     .config_size = sizeof(Fill),
     .state_size = sizeof(FillState),
-    .plan = plan,
+    .plan = fill_values_plan,
     .prepare = prepare_statistics,
     .begin = begin,
     .transform = transform,
@@ -311,7 +220,7 @@ const Operator fill_known_operator = {
     .config_size = sizeof(Fill),
     .state_size = sizeof(FillState),
     .reads_once = true,
-    .plan = plan,
+    .plan = fill_values_plan,
     .prepare = start,
     .begin = begin,
     .transform = transform,

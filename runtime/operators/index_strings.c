@@ -4,40 +4,10 @@
  * column's instead, that is their order, and `oneHot` may ask for a column for each. */
 #include <stdio.h>
 
-#include "engine/findings.h"
 #include "engine/journal.h"
-#include "engine/measure.h"
 #include "engine/reading.h"
-#include "engine/sorting.h"
 #include "engine/widening.h"
-
-typedef enum LabelOrder { FREQUENCY_DESC, FREQUENCY_ASC, ALPHABET_DESC, ALPHABET_ASC } LabelOrder;
-typedef enum Invalid { INVALID_ERROR, INVALID_SKIP, INVALID_KEEP } Invalid;
-
-typedef struct Index {
-  Columns columns;
-  KeyLayout *keys; /* one for each */
-  Measures counts; /* likewise, unless the labels are listed */
-  const Option *listed;
-  LabelOrder order;
-  Invalid invalid;
-  bool one_hot;
-} Index;
-
-typedef struct Labels {
-  Grouping grouping;
-  uint32_t *indexes; /* by group; NO_KEY for that of missing values; NULL if each is its own */
-  uint32_t count;
-} Labels;
-
-typedef struct IndexState {
-  Labels *labels;
-  Gauge *gauges;
-  uint32_t column; /* whose labels are being sorted */
-  Sorting sorting;
-  Arena tails[MAX_THREADS];
-  Turn placing;
-} IndexState;
+#include "operators/index_labels.h"
 
 /* --- Planning --- */
 
@@ -78,140 +48,6 @@ static Status plan(Node *node, Error *error) {
   for (uint32_t i = 0; i < index->columns.count; i++)
     TRY(plan_column(node, index, i, error));
   return OK;
-}
-
-/* --- Finding the labels --- */
-
-static Status count_labels(Task *task, Batch *batch) {
-  IndexState *state = task->step->state;
-  for (uint32_t i = 0; i < ((const Index *)task->step->config)->columns.count; i++) {
-    Members members;
-    TRY(grouping_add(task, &state->labels[i].grouping, batch, &members));
-    TRY(gauge_add(task, &state->gauges[i], batch, members));
-  }
-  return OK;
-}
-
-/* The batch holds labels and their counts. Labels are ordered as text, whatever their kind. */
-static Status order_labels(LabelOrder order, Batch *batch, OrderKey **keys) {
-  Spelling number = spelling_of_kind(KIND_NUMBER), text = spelling_of_kind(KIND_TEXT);
-  OrderColumn columns[] = {{1, &number, .descending = order == FREQUENCY_DESC},
-                           {0, &text, .descending = order == ALPHABET_DESC}};
-  bool by_frequency = order == FREQUENCY_DESC || order == FREQUENCY_ASC;
-  OrderLayout layout = {columns + !by_frequency, 1 + by_frequency};
-  return order_encode(&layout, batch, keys, &(OrderDoubt){0});
-}
-
-static Status enter_labels(Task *task, Batch *batch) {
-  IndexState *state = task->step->state;
-  Grouping *grouping = &state->labels[state->column].grouping;
-  const Gauge *gauge = &state->gauges[state->column];
-  Batch page = {.scratch = batch->scratch};
-  uint32_t *groups, count = 0;
-  Cell *counts;
-  OrderKey *keys;
-  TRY(grouping_read_page(task, grouping, &page, &groups));
-  TRY(gauge_results(task, gauge, &gauge->tally, groups, page.count, &counts));
-  TRY(batch_set_cells(&page, 1, counts));
-  TRY(order_labels(((const Index *)task->step->config)->order, &page, &keys));
-  SortEntry *entries = ARENA_ARRAY(task->scratch, SortEntry, page.count);
-  for (uint32_t row = 0; entries && row < page.count; row++) {
-    TRY(order_keep(&keys[row], &state->tails[task->worker]));
-    entries[count] = (SortEntry){keys[row], {.number = groups[row]}};
-    count += !cell_is_missing(grouping->layout->columns->spelling, page.columns[0].cells[row]);
-  }
-  return entries ? task_add_entries(task, &state->sorting, entries, count) : ERR_MEMORY;
-}
-
-static Status deal_labels(Task *task, Batch *batch) {
-  (void)batch;
-  return task_deal_entries(task, &((IndexState *)task->step->state)->sorting);
-}
-
-static Status place_labels(Task *task, Batch *batch) {
-  (void)batch;
-  IndexState *state = task->step->state;
-  Labels *labels = &state->labels[state->column];
-  SortEntry *entries;
-  uint32_t count;
-  TRY(sorter_bucket(&state->sorting.sorter, (uint32_t)task->index, task->scratch, &entries,
-                    &count));
-  TRY(turn_take(task, &state->placing));
-  for (uint32_t i = 0; i < count; i++)
-    labels->indexes[entries[i].number] = labels->count++;
-  turn_give(task, &state->placing);
-  return OK;
-}
-
-static void free_sorting(IndexState *state) {
-  sorter_free(&state->sorting.sorter);
-  for (unsigned worker = 0; worker < MAX_THREADS; worker++)
-    arena_free(&state->tails[worker]);
-}
-
-enum { ENTER, DEAL, PLACE, SORT_PHASES };
-
-static Status sort_labels(Step *step, IndexState *state, unsigned phase) {
-  Labels *labels = &state->labels[state->column];
-  Sorter *sorter = &state->sorting.sorter;
-  if (phase == ENTER)
-    return step_tasks(step, grouping_start_pages(&labels->grouping), enter_labels);
-  if (phase == DEAL)
-    return step_deal_entries(step, &state->sorting, sorter->count * sizeof(SortEntry), deal_labels);
-  uint32_t groups = grouping_count(&labels->grouping);
-  if (!(labels->indexes = ARENA_ARRAY(&step->arena, uint32_t, groups)))
-    return ERR_MEMORY;
-  memset(labels->indexes, 0xFF, groups * sizeof(uint32_t));
-  return step_tasks(step, sorter->bucket_count, place_labels);
-}
-
-static Status start(Step *step, Error *error) {
-  const Index *index = step->config;
-  IndexState *state = step->state;
-  state->sorting.sorter = sorter_make(step->host);
-  for (unsigned worker = 0; worker < step->workers; worker++)
-    state->tails[worker] = arena_make(&step->host->memory);
-  state->labels = ARENA_ZEROED(&step->arena, Labels, index->columns.count);
-  state->gauges = gauges_make(step, index->counts, false);
-  if (!state->labels || !state->gauges)
-    return ERR_MEMORY;
-  for (uint32_t i = 0; i < index->columns.count; i++)
-    grouping_start(&state->labels[i].grouping, step->host, &index->keys[i],
-                   index->counts.count > 0);
-  for (uint32_t i = 0; i < index->listed->count; i++) {
-    state->labels[i].count = index->listed->items[i].count;
-    TRY(grouping_add_listed(&state->labels[i].grouping, &index->listed->items[i], step->host,
-                            error));
-  }
-  return OK;
-}
-
-/* For each column, its different cells, and then the index of each, or nothing if it is missing. */
-static Status report(Step *step, Error *error) {
-  const IndexState *state = step->state;
-  for (uint32_t i = 0; i < ((const Index *)step->config)->columns.count; i++) {
-    const Labels *labels = &state->labels[i];
-    TRY(findings_add_keys(step, &labels->grouping, error));
-    for (uint32_t group = 0; group < grouping_count(&labels->grouping); group++)
-      TRY(labels->indexes[group] == NO_KEY ? findings_add(step, SLICE(""))
-                                           : findings_add_count(step, labels->indexes[group]));
-  }
-  return OK;
-}
-
-static Status find_labels(Step *step, Error *error) {
-  IndexState *state = step->state;
-  if (step->phase == 0) {
-    TRY(start(step, error));
-    return step_read(step, 0, count_labels);
-  }
-  unsigned phase = (step->phase - 1) % SORT_PHASES;
-  state->column = (step->phase - 1) / SORT_PHASES;
-  if (phase == ENTER)
-    free_sorting(state);
-  if (state->column < ((const Index *)step->config)->columns.count)
-    return sort_labels(step, state, phase);
-  return step_wants_findings(step) ? report(step, error) : OK;
 }
 
 /* --- Adding the indexes --- */
@@ -311,23 +147,14 @@ static Status transform(Task *task, Batch *batch) {
   return task_make_pieces(task, batch, make_piece, &(Indexed){indexes, 0});
 }
 
-static void close_index(Step *step) {
-  const Index *index = step->config;
-  IndexState *state = step->state;
-  for (uint32_t i = 0; state->labels && i < index->columns.count; i++)
-    grouping_free(&state->labels[i].grouping);
-  gauges_free(state->gauges, index->counts);
-  free_sorting(state);
-}
-
 const Operator index_strings_operator = {
     .name = "index_strings",
     .config_size = sizeof(Index),
     .state_size = sizeof(IndexState),
     .plan = plan,
-    .prepare = find_labels,
+    .prepare = labels_find,
     .transform = transform,
-    .close = close_index,
+    .close = labels_free,
 };
 
 /* The same for listed labels. */
@@ -337,7 +164,7 @@ const Operator index_listed_operator = {
     .state_size = sizeof(IndexState),
     .reads_once = true,
     .plan = plan,
-    .prepare = start,
+    .prepare = labels_start,
     .transform = transform,
-    .close = close_index,
+    .close = labels_free,
 };

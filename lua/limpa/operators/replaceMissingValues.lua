@@ -107,7 +107,8 @@ local function add_values(learnt, fills, keys, source, next_text)
     if column.statistic then
       add_statistics(learnt, column, source, next_text)
     elseif column.last.method == "constant" then
-      field.replacement = column.last.value == nil and field.kind == "number" and 0 or column.last.value
+      field.replacement = column.last.value == nil and field.kind == "number" and 0
+        or column.last.value
     end
   end
 end

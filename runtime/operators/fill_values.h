@@ -1,0 +1,29 @@
+/* The plan of a fill with values.
+ *
+ * For each of `columns`, `rules` says what to try in turn: the result of the call numbered
+ * `statistic` among `calls`, or `known`, a model's value for each of `groups`; then `constant`;
+ * then `skip`. Statistics are those of the last input, which may be the first. */
+#ifndef LIMPA_OPERATORS_FILL_VALUES_H
+#define LIMPA_OPERATORS_FILL_VALUES_H
+
+#include "engine/measure.h"
+
+typedef struct Rule {
+  uint32_t column;
+  const Spelling *spelling;
+  uint32_t measure; /* NO_COLUMN if it has none */
+  Cell *known;      /* or NULL */
+  Cell constant;
+  bool skips;
+} Rule;
+
+typedef struct Fill {
+  KeyLayout keys;
+  Measures measures;
+  Rule *rules;
+  uint32_t count;
+} Fill;
+
+Status fill_values_plan(Node *node, Error *error);
+
+#endif

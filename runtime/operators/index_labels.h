@@ -1,0 +1,42 @@
+/* The labels of indexStrings: finding them, and putting them in order. */
+#ifndef LIMPA_OPERATORS_INDEX_LABELS_H
+#define LIMPA_OPERATORS_INDEX_LABELS_H
+
+#include "engine/measure.h"
+#include "engine/sorting.h"
+
+typedef enum LabelOrder { FREQUENCY_DESC, FREQUENCY_ASC, ALPHABET_DESC, ALPHABET_ASC } LabelOrder;
+typedef enum Invalid { INVALID_ERROR, INVALID_SKIP, INVALID_KEEP } Invalid;
+
+typedef struct Index {
+  Columns columns;
+  KeyLayout *keys; /* one for each */
+  Measures counts; /* likewise, unless the labels are listed */
+  const Option *listed;
+  LabelOrder order;
+  Invalid invalid;
+  bool one_hot;
+} Index;
+
+typedef struct Labels {
+  Grouping grouping;
+  uint32_t *indexes; /* by group; NO_KEY for that of missing values; NULL if each is its own */
+  uint32_t count;
+} Labels;
+
+typedef struct IndexState {
+  Labels *labels;
+  Gauge *gauges;
+  uint32_t column; /* whose labels are being sorted */
+  Sorting sorting;
+  Arena tails[MAX_THREADS];
+  Turn placing;
+} IndexState;
+
+/* Two forms of `prepare`: for labels that are listed, and for those in the data. */
+Status labels_start(Step *step, Error *error);
+Status labels_find(Step *step, Error *error);
+
+void labels_free(Step *step);
+
+#endif
