@@ -174,7 +174,8 @@ describe("removeDuplicates against a naive model", function()
       table.insert(stays and kept or removed, support.merge(row, { n = set.size }))
     end
     local names = support.merge(input.names, { [#input.names + 1] = options.countField })
-    return support.toCSV(names, kept), support.toCSV(names, removed)
+    return support.csv(support.toCSV(names, kept)):toText(),
+      support.csv(support.toCSV(names, removed)):toText()
   end
 
   it("gives the same survivors and duplicates", function()
