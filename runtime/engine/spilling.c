@@ -58,8 +58,8 @@ static Status write_entries(Task *task, const SortEntry *entries, uint32_t count
   for (uint32_t first = 0, end = 0; first < count; first = end) {
     for (page->size = 0; end < count && page->size < run->host->batch_bytes; end++) {
       const char *ahead = entries[min_size(end + FETCH_AHEAD, count - 1)].item;
-      __builtin_prefetch(ahead);
-      __builtin_prefetch(ahead + 64);
+      prefetch(ahead);
+      prefetch(ahead + 64);
       TRY(run_append_keyed(page, &entries[end].key, entries[end].item, run->width));
     }
     TRY(store_append(run, buffer_slice(page), end - first, task->error));

@@ -1,9 +1,12 @@
-/* Open addressing with linear probing, at most half full. A slot's place comes from the top bits
- * of the mixed word, so growing reads and writes in order. Keys come a batch at a time, which lets
- * the cache misses of those ahead overlap. */
+/* Open addressing with linear probing. A slot's place comes from the top bits of the mixed word, so
+ * growing reads and writes in order. Keys come a batch at a time, which lets the cache misses of
+ * those ahead overlap.
+ *
+ * Many keys are serial numbers. Once those of a table lie close enough together, they move to a
+ * plain array, which is several times smaller and needs no probing. */
 #include "kernels/key_table.h"
 
-#include "base/simd.h"
+#include "values/number.h"
 
 struct __attribute__((packed, aligned(4))) KeySlot {
   uint64_t word;
@@ -15,23 +18,28 @@ typedef struct __attribute__((packed)) LongKey {
   char bytes[];
 } LongKey;
 
-enum { FIRST_BITS = 6, LOOKAHEAD = 8, CACHED_BITS = 14 };
+enum { FIRST_BITS = 6, CACHED_BITS = 14, LOOKAHEAD = 8, FARTHEST = 3 * LOOKAHEAD };
+
+/* The array is used once the table has so many keys, and if it needs no more places for each. */
+enum { FEWEST_FOR_ARRAY = 1000, PLACES_PER_KEY = 64 };
 
 /* Ids stay clear of NO_KEY, and of LONG_KEY's top byte in key_of_ids. */
-#define MAX_KEYS 0xFF000000U
+#define MAX_KEYS 0xF0000000U
 
 KeyTable key_table_make(Host *host) {
   return (KeyTable){.seed = host->hash_seed,
+                    .numerals = buffer_make(&host->memory),
                     .long_keys = buffer_make(&host->memory),
                     .texts = arena_make(&host->memory)};
 }
 
 void key_table_free(KeyTable *table) {
   memory_free(table->texts.memory, table->slots);
+  buffer_free(&table->numerals);
   buffer_free(&table->long_keys);
   arena_free(&table->texts);
   table->slots = NULL;
-  table->count = 0;
+  table->count = table->slots_used = 0;
 }
 
 /* What probing needs, copied so that it can stay in registers. */
@@ -47,8 +55,28 @@ static Slots slots_of(const KeyTable *table) {
 }
 
 static inline size_t home_of(Slots slots, uint64_t word) {
-  unsigned __int128 product = (unsigned __int128)(word ^ slots.seed) * 0x9E3779B97F4A7C15;
+  __uint128_t product = (__uint128_t)(word ^ slots.seed) * 0x9E3779B97F4A7C15;
   return ((uint64_t)product ^ (uint64_t)(product >> 64)) * 0xD6E8FEB86659FD93 >> slots.shift;
+}
+
+/* Where a key of 1 to 7 digits belongs in the array; NO_KEY for any other. Counting each digit as
+ * one more than it is keeps 7 and 007 apart, and leaves no gaps. */
+static inline uint32_t place_of(uint64_t word) {
+  uint64_t size = word >> 56, unused = 8 * (8 - size) & 63;
+  uint64_t digits = (word ^ 0x3030303030303030) << unused;
+  bool is_numeral =
+      size - 1 < 7 && !bytes_over_nine(digits) && word << 8 >> 8 >> (8 * size & 63) == 0;
+  return is_numeral ? (uint32_t)value_of_eight_digits(digits + (0x0101010101010101 << unused))
+                    : NO_KEY;
+}
+
+/* Gives the array's size, and if there is one, each key's place. */
+static uint32_t find_places(const KeyTable *table, const uint64_t *words, uint32_t count,
+                            uint32_t *places) {
+  uint32_t size = (uint32_t)BUFFER_COUNT(&table->numerals, uint32_t);
+  for (uint32_t row = 0; size > 0 && row < count; row++)
+    places[row] = place_of(words[row]);
+  return size;
 }
 
 static inline const LongKey *long_key(const KeyTable *table, uint32_t number) {
@@ -61,12 +89,12 @@ static bool has_text(const KeyTable *table, uint32_t number, Slice text) {
 }
 
 /* The slot of a key, or the empty one where it belongs. */
-static inline KeySlot *probe(const KeyTable *table, Slots slots, uint64_t word, const Slice *texts,
-                             uint32_t row) {
+static inline KeySlot *probe(const KeyTable *table, Slots slots, const Keys *keys, uint32_t row) {
+  uint64_t word = keys->words[row];
   for (size_t at = home_of(slots, word);; at = (at + 1) & slots.mask) {
     KeySlot *slot = &slots.items[at];
-    if (slot->number == 0 ||
-        (slot->word == word && (word < LONG_KEY || has_text(table, slot->number, texts[row]))))
+    if (slot->number == 0 || (slot->word == word &&
+                              (word < LONG_KEY || has_text(table, slot->number, keys->texts[row]))))
       return slot;
   }
 }
@@ -79,82 +107,144 @@ static inline uint32_t guess_long_key(Slots slots, uint64_t word) {
 
 /* Finding a long key takes three loads that wait on each other, so each is started in turn. */
 static inline void look_ahead(const KeyTable *table, Slots slots, const Keys *keys, size_t row) {
-  if (slots.mask >> CACHED_BITS == 0 || row + 3 * LOOKAHEAD >= keys->count)
+  if (slots.mask >> CACHED_BITS == 0 || row + FARTHEST >= keys->count)
     return;
   const uint64_t *words = keys->words + row;
-  const KeySlot *home = &slots.items[home_of(slots, words[3 * LOOKAHEAD])];
-  __builtin_prefetch(home);
-  __builtin_prefetch((const char *)(home + 2) - 1);
+  const KeySlot *home = &slots.items[home_of(slots, words[FARTHEST])];
+  prefetch(home);
+  prefetch((const char *)(home + 3) - 1);
   if (!keys->texts)
     return;
-  uint32_t number = guess_long_key(slots, words[2 * LOOKAHEAD]);
+  uint32_t number = guess_long_key(slots, words[FARTHEST - LOOKAHEAD]);
   if (number)
-    __builtin_prefetch(&BUFFER_ITEMS(&table->long_keys, const LongKey *)[number - 1]);
+    prefetch(&BUFFER_ITEMS(&table->long_keys, const LongKey *)[number - 1]);
   number = guess_long_key(slots, words[LOOKAHEAD]);
   if (number) {
-    __builtin_prefetch(long_key(table, number));
-    __builtin_prefetch(long_key(table, number)->bytes + keys->texts[row + LOOKAHEAD].size);
+    prefetch(long_key(table, number));
+    prefetch(long_key(table, number)->bytes + keys->texts[row + LOOKAHEAD].size);
   }
 }
 
-static void move_slots(Slots from, Slots to) {
+/* The key's entry in the array, or NULL. It also starts fetching that of a key further on. */
+static inline uint32_t *in_array(uint32_t *array, uint32_t size, const uint32_t *places,
+                                 uint32_t count, uint32_t row) {
+  if (size == 0 || places[row] >= size)
+    return NULL;
+  if (row + FARTHEST < count && places[row + FARTHEST] < size)
+    prefetch(&array[places[row + FARTHEST]]);
+  return &array[places[row]];
+}
+
+/* --- Growing --- */
+
+/* Widens the array if most of a sample of the slots would fit, with some room beyond them. */
+static Status widen_array(KeyTable *table) {
+
+  size_t most = (size_t)table->count * PLACES_PER_KEY, last = 0, fitting = 0, seen = 0;
+  for (size_t i = 0; table->slots_used >= FEWEST_FOR_ARRAY && i < FEWEST_FOR_ARRAY; i++) {
+    size_t place = table->slots[i].number ? place_of(table->slots[i].word) : NO_KEY;
+    seen += table->slots[i].number != 0;
+    if (place != NO_KEY && place < most) {
+      fitting++;
+      last = max_size(last, place);
+    }
+  }
+  return fitting > seen / 8 * 7
+             ? buffer_extend(&table->numerals, (last + last / 8) * sizeof(uint32_t))
+             : OK;
+}
+
+static void move_slots(KeyTable *table, Slots from) {
+  Slots to = slots_of(table);
+  size_t array_size = BUFFER_COUNT(&table->numerals, uint32_t);
+  uint32_t used = 0;
   for (size_t i = 0; from.items && i <= from.mask; i++) {
-    if (from.items[i].number == 0)
+    KeySlot slot = from.items[i];
+    if (slot.number == 0)
       continue;
-    size_t at = home_of(to, from.items[i].word);
+    if (array_size > 0 && place_of(slot.word) < array_size) {
+      BUFFER_ITEMS(&table->numerals, uint32_t)[place_of(slot.word)] = slot.number;
+      continue;
+    }
+    size_t at = home_of(to, slot.word);
     while (to.items[at].number != 0)
       at = (at + 1) & to.mask;
-    to.items[at] = from.items[i];
+    to.items[at] = slot;
+    used++;
   }
+  table->slots_used = used;
 }
 
 static Status grow(KeyTable *table) {
   unsigned shift = table->slots ? table->shift - 1 : 64 - FIRST_BITS;
   KeySlot *slots = memory_zeroed(table->texts.memory, sizeof(KeySlot) << (64 - shift));
-  if (!slots)
+  if (!slots || widen_array(table) != OK) {
+    memory_free(table->texts.memory, slots);
     return ERR_MEMORY;
+  }
   Slots old = slots_of(table);
   table->slots = slots;
   table->shift = shift;
-  move_slots(old, slots_of(table));
+  move_slots(table, old);
   memory_free(table->texts.memory, old.items);
   return OK;
 }
 
+/* --- Adding and finding --- */
+
+void keys_prepare_home(Keys *keys, Arena *home) {
+  size_t size = 0;
+  for (uint32_t row = 0; keys->texts && row < keys->count; row++)
+    size += sizeof(LongKey) + keys->texts[row].size;
+  char *room = size > 0 ? arena_reserve(home, size) : NULL;
+  for (size_t at = 0; room && at < size; at += 64)
+    room[at] = 0;
+  keys->home = home;
+}
+
 /* Copies the text of the key that is about to get the next id. */
-static Status keep_text(KeyTable *table, Slice text) {
+static Status keep_text(KeyTable *table, Slice text, Arena *home) {
   size_t place = (size_t)table->count * sizeof(LongKey *);
   if (table->long_keys.size < place)
     TRY(buffer_extend(&table->long_keys, place));
-  LongKey *key = (LongKey *)arena_reserve(&table->texts, sizeof(LongKey) + text.size);
+  LongKey *key = (LongKey *)arena_reserve(home, sizeof(LongKey) + text.size);
   if (!key || text.size > UINT32_MAX)
     return ERR_MEMORY;
   key->size = (uint32_t)text.size;
   copy_padded(key->bytes, text.bytes, text.size);
-  arena_commit(&table->texts, sizeof(LongKey) + text.size);
+  arena_commit(home, sizeof(LongKey) + text.size);
   return buffer_append(&table->long_keys, (const void *)&key, sizeof(LongKey *));
 }
 
-/* Adds keys from *next on, until they end or the table is half full. */
+/* A small table stays sparse, as probing is then what costs; in a large one it is memory. */
+static size_t most_slots_used(Slots slots) {
+  return min_size(slots.mask >> CACHED_BITS == 0 ? slots.mask / 4 : slots.mask / 3 * 2, MAX_KEYS);
+}
+
+/* Adds keys from *next on, until they end or the slots are full enough. */
 static Status add_while_room(KeyTable *table, Keys keys, uint32_t *ids, uint32_t *next) {
   Slots slots = slots_of(table);
-  uint32_t row = *next, room = (uint32_t)min_size(slots.mask / 2 + 1, MAX_KEYS);
-  for (; row < keys.count; row++) {
-    look_ahead(table, slots, &keys, row);
-    uint64_t word = keys.words[row];
-    if (word == ABSENT_KEY) {
-      ids[row] = NO_KEY;
+  uint32_t row = *next, *array = BUFFER_ITEMS(&table->numerals, uint32_t);
+  uint32_t array_size = find_places(table, keys.words + row, keys.count - row, ids + row);
+  for (size_t room = most_slots_used(slots); row < keys.count; row++) {
+    uint32_t *entry = in_array(array, array_size, ids, keys.count, row);
+    if (entry) {
+      if (*entry == 0)
+        *entry = ++table->count;
+      ids[row] = *entry - 1;
       continue;
     }
-    KeySlot *slot = probe(table, slots, word, keys.texts, row);
-    if (slot->number == 0) {
-      if (table->count == room)
+    look_ahead(table, slots, &keys, row);
+    KeySlot *slot = probe(table, slots, &keys, row);
+    if (slot->number == 0 && keys.words[row] != ABSENT_KEY) {
+      if (table->slots_used == room)
         break;
-      if (word > LONG_KEY)
-        TRY(keep_text(table, keys.texts[row]));
-      *slot = (KeySlot){word, ++table->count};
+      if (keys.words[row] > LONG_KEY)
+        TRY(keep_text(table, keys.texts[row], keys.home ? keys.home : &table->texts));
+      *slot = (KeySlot){keys.words[row], ++table->count};
+      table->slots_used++;
     }
-    ids[row] = slot->number - 1;
+    ids[row] = slot->number - 1; /* an empty slot gives NO_KEY */
   }
   *next = row;
   return OK;
@@ -178,9 +268,12 @@ void key_table_find(const KeyTable *table, const Keys *keys, uint32_t *ids) {
   }
   Slots slots = slots_of(table);
   Keys own = *keys;
+  uint32_t *array = BUFFER_ITEMS(&table->numerals, uint32_t);
+  uint32_t array_size = find_places(table, own.words, own.count, ids);
   for (uint32_t row = 0; row < own.count; row++) {
-    look_ahead(table, slots, &own, row);
-    /* No slot holds ABSENT_KEY, and an empty one gives NO_KEY. */
-    ids[row] = probe(table, slots, own.words[row], own.texts, row)->number - 1;
+    const uint32_t *entry = in_array(array, array_size, ids, own.count, row);
+    if (!entry)
+      look_ahead(table, slots, &own, row);
+    ids[row] = (entry ? *entry : probe(table, slots, &own, row)->number) - 1;
   }
 }

@@ -16,6 +16,8 @@ typedef struct KeyTable {
   unsigned shift;
   uint64_t seed;
   KeySlot *slots;
+  uint32_t slots_used;
+  Buffer numerals;  /* the ids of short runs of digits, by their value */
   Buffer long_keys; /* by id, where its text is */
   Arena texts;
 } KeyTable;
@@ -29,7 +31,11 @@ void key_table_free(KeyTable *table);
  * all that came before it. */
 Status key_table_add(KeyTable *table, const Keys *keys, uint32_t *ids);
 
-/* The same without adding: NO_KEY for a key that is not there. */
+/* Has new keys' texts kept in `home`, an arena of this thread's that outlives the table. Call it
+ * before taking the turn to add them: it brings the memory in, which is most of the work. */
+void keys_prepare_home(Keys *keys, Arena *home);
+
+/* Gives ids without adding: NO_KEY for a key that is not there. */
 void key_table_find(const KeyTable *table, const Keys *keys, uint32_t *ids);
 
 #endif

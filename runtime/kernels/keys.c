@@ -9,6 +9,15 @@
 #include "table/cell_value.h"
 #include "table/encode.h"
 
+/* What a field may be, going by its first byte. Quotes could hide either. */
+enum { STARTS_BLANK = 1, STARTS_MARKER = 2 };
+
+static const uint8_t FIRST_BYTES[256] = {
+    ['\t'] = STARTS_BLANK, ['\v'] = STARTS_BLANK, ['\f'] = STARTS_BLANK, [' '] = STARTS_BLANK,
+    [0xC2] = STARTS_BLANK, [0xE1] = STARTS_BLANK, [0xE2] = STARTS_BLANK, [0xE3] = STARTS_BLANK,
+    [0xEF] = STARTS_BLANK, ['"'] = STARTS_BLANK,  ['N'] = STARTS_MARKER, ['n'] = STARTS_MARKER,
+    ['#'] = STARTS_MARKER, ['-'] = STARTS_MARKER, ['\\'] = STARTS_MARKER};
+
 static Status plain_number(const Spelling *spelling, Cell cell, Arena *arena, Cell *plain) {
   Digits digits;
   Number number;
@@ -48,7 +57,7 @@ static Status plain_cell(const KeyLayout *layout, const KeyColumn *key, Arena *a
     TRY(text_collapse(text, arena, &text));
   if (layout->ignore_case)
     TRY(text_fold(text, arena, &text));
-  *cell = cell_make(text, CELL_STRING);
+  *cell = cell_make(text, cell->type);
   return OK;
 }
 
@@ -60,14 +69,17 @@ static uint32_t find_marker(const Spelling *spelling, const Cell *cells, uint32_
   return row;
 }
 
+static bool respells(const KeyLayout *layout, const KeyColumn *key) {
+  return key->by_value || layout->ignore_case || layout->ignore_spaces;
+}
+
 /* Puts one column of `view` in its plain form, in which every missing cell is empty. */
-static Status make_plain(const KeyLayout *layout, Batch *view, uint32_t column) {
-  const KeyColumn *key = &layout->columns[column];
+static Status make_plain(const KeyLayout *layout, const KeyColumn *key, Batch *view,
+                         uint32_t column) {
   const Cell *cells = batch_cells(view, column);
   if (!cells)
     return ERR_MEMORY;
-  bool respells = key->by_value || layout->ignore_case || layout->ignore_spaces;
-  uint32_t row = respells ? 0 : find_marker(key->spelling, cells, view->count);
+  uint32_t row = respells(layout, key) ? 0 : find_marker(key->spelling, cells, view->count);
   if (row == view->count)
     return OK;
   Cell *plain = batch_copy_cells(view, column);
@@ -76,10 +88,24 @@ static Status make_plain(const KeyLayout *layout, Batch *view, uint32_t column) 
   for (; row < view->count; row++) {
     if (cell_is_missing(key->spelling, plain[row]))
       plain[row] = NULL_CELL;
-    else if (respells)
+    else if (respells(layout, key))
       TRY(plain_cell(layout, key, view->scratch, &plain[row]));
   }
   return batch_set_cells(view, column, plain);
+}
+
+/* Whether the first bytes of a column's fields show that it is plain, with no need to decode it. */
+static bool looks_plain(const KeyLayout *layout, const KeyColumn *key, const Column *column) {
+  const Records *records = column->records;
+  if (!records || column->rows || records->marks.quote != '"' || respells(layout, key) ||
+      key->spelling->markers)
+    return false;
+  const char *bytes = records->bytes;
+  const uint32_t *start = records->starts + column->field;
+  unsigned seen = 0;
+  for (size_t row = 0, count = records->count, width = records->width; row < count; row++)
+    seen |= FIRST_BYTES[(uint8_t)bytes[start[row * width]]];
+  return !(seen & (key->spelling->kind == KIND_TEXT ? STARTS_BLANK : STARTS_BLANK | STARTS_MARKER));
 }
 
 static Status plain_view(const KeyLayout *layout, Batch *batch, Batch *view) {
@@ -87,7 +113,10 @@ static Status plain_view(const KeyLayout *layout, Batch *batch, Batch *view) {
   TRY(batch_reset(view, batch->count, layout->count, batch->origins));
   for (uint32_t column = 0; column < layout->count; column++) {
     view->columns[column] = batch->columns[layout->columns[column].column];
-    TRY(make_plain(layout, view, column));
+    const KeyColumn *key = &layout->columns[column];
+    bool needs_cells = layout->count == 1 || layout->missing != MISSING_EQUAL;
+    if (needs_cells || !looks_plain(layout, key, &view->columns[column]))
+      TRY(make_plain(layout, key, view, column));
   }
   return OK;
 }
@@ -97,6 +126,21 @@ static Status compose(Slice *texts, uint32_t count, Arena *scratch) {
     if (text_may_need_composing(texts[row]))
       TRY(text_compose(texts[row], scratch, &texts[row]));
   return OK;
+}
+
+const Cell *keys_plain_cells(const KeyLayout *layout, uint32_t index, Batch *batch) {
+  const KeyColumn *key = &layout->columns[index];
+  Batch view = *batch;
+  if (batch_project(&view, &key->column, 1) != OK || make_plain(layout, key, &view, 0) != OK)
+    return NULL;
+  Cell *cells = batch_copy_cells(&view, 0);
+  for (uint32_t row = 0; cells && row < view.count; row++) {
+    Slice text = cell_text(cells[row]);
+    if (compose(&text, 1, view.scratch) != OK)
+      return NULL;
+    cells[row] = cell_make(text, cells[row].type);
+  }
+  return cells;
 }
 
 /* Lines lie in one block of text, so one look at all of it settles the usual case. */
@@ -136,7 +180,7 @@ static bool fill_short_words(const Cell *cells, uint32_t count, uint64_t *words)
 
 static Status keys_of_cells(const KeyLayout *layout, const Batch *view, Keys *keys) {
   const Cell *cells = view->columns[0].cells;
-  *keys = (Keys){view->count, ARENA_ARRAY(view->scratch, uint64_t, view->count), NULL};
+  *keys = (Keys){view->count, ARENA_ARRAY(view->scratch, uint64_t, view->count), NULL, NULL};
   if (keys->words && fill_short_words(cells, view->count, keys->words))
     return OK;
   Slice *texts = ARENA_ARRAY(view->scratch, Slice, view->count);
@@ -195,6 +239,6 @@ Status keys_of_texts(const Slice *texts, uint32_t count, uint64_t seed, Arena *s
     words[row] = word_of(texts[row], seed);
     any_long |= words[row] >= LONG_KEY;
   }
-  *keys = (Keys){count, words, any_long ? texts : NULL};
+  *keys = (Keys){count, words, any_long ? texts : NULL, NULL};
   return OK;
 }

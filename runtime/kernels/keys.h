@@ -13,7 +13,7 @@ typedef struct KeyColumn {
 } KeyColumn;
 
 typedef enum MissingKeys {
-  MISSING_EQUAL,        /* a key like any other */
+  MISSING_EQUAL,         /* a key like any other */
   ABSENT_IF_ALL_MISSING, /* the row has no key, and matches nothing */
   ABSENT_IF_ANY_MISSING
 } MissingKeys;
@@ -35,10 +35,15 @@ typedef struct Keys {
   uint32_t count;
   uint64_t *words;
   const Slice *texts; /* padded; NULL if no key is long */
+  Arena *home;        /* see keys_prepare_home */
 } Keys;
 
 /* Encodes each row's key, in the batch's scratch and in `room`, which it empties first. */
 Status keys_encode(const KeyLayout *layout, Batch *batch, Buffer *room, Keys *keys);
+
+/* The cells of the layout's column `index` as keys see them: equal in text where the keys are, and
+ * empty where missing. NULL when out of memory. */
+const Cell *keys_plain_cells(const KeyLayout *layout, uint32_t index, Batch *batch);
 
 /* Makes keys of padded texts just as they are. */
 Status keys_of_texts(const Slice *texts, uint32_t count, uint64_t seed, Arena *scratch, Keys *keys);

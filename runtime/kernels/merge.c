@@ -86,8 +86,8 @@ Status run_append_keyed(Buffer *page, const OrderKey *key, const Row *row, uint3
 
 static inline void enter_row(Cursor *cursor, const char *entry, MergeOrder order) {
   cursor->entry = entry;
-  __builtin_prefetch(entry + 256);
-  __builtin_prefetch(entry + 320);
+  prefetch(entry + 256);
+  prefetch(entry + 320);
   if (order == BY_ORIGIN) {
     cursor->row = (const Row *)entry;
     cursor->key.head[0] = cursor->row->origin;

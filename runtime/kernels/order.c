@@ -91,15 +91,26 @@ static inline uint64_t number_word(bool below_zero, int64_t exponent, uint64_t d
   return (1ULL << 62) + (below_zero ? ~magnitude : magnitude);
 }
 
-/* For a decimal of no more than WORD_DIGITS digits. */
-static inline char *put_decimal(char *to, Number number, bool descending) {
-  uint64_t digits = (uint64_t)(number.digits < 0 ? -number.digits : number.digits);
-  if (digits == 0)
-    return put_word(to, 1ULL << 62);
-  int count = (64 - __builtin_clzll(digits)) * 1233 >> 12; /* 1233 / 4096 is log10(2) */
+/* The word of a number of no more than WORD_DIGITS digits, or of a missing value. False for others.
+ */
+static inline bool find_word(Cell cell, const OrderColumn *column, uint64_t *word) {
+  Number number;
+  if (cell_is_missing(column->spelling, cell)) {
+    *word = (uint64_t)MISSING << 56;
+    return true;
+  }
+  if (cell.size > WORD_DIGITS ||
+      !number_parse_padded(cell_text(cell), cell_mark(column->spelling, cell), &number))
+    return false;
+  uint64_t digits = number.digits < 0 ? -(uint64_t)number.digits : (uint64_t)number.digits;
+  if (number_is_double(number) || digits >= POWERS_OF_TEN[WORD_DIGITS])
+    return false;
+  int count = (64 - __builtin_clzll(digits | 1)) * 1233 >> 12; /* 1233 / 4096 is log10(2) */
   count += digits >= POWERS_OF_TEN[count];
-  return put_word(to, number_word((number.digits < 0) != descending, count - number.scale,
-                                  digits * POWERS_OF_TEN[WORD_DIGITS - count], false));
+  uint64_t nonzero = number_word((number.digits < 0) != column->descending, count - number.scale,
+                                 digits * POWERS_OF_TEN[WORD_DIGITS - count], false);
+  *word = digits == 0 ? 1ULL << 62 : nonzero;
+  return true;
 }
 
 static char *put_digits(char *to, const Digits *digits, bool descending) {
@@ -130,15 +141,10 @@ static char *put_digits(char *to, const Digits *digits, bool descending) {
 
 /* These give NULL for a cell that does not fit. */
 
-static inline char *put_number(char *to, Cell cell, const OrderColumn *column) {
-  DecimalMark mark = cell_mark(column->spelling, cell);
-  Number number;
-  if (cell.size <= WORD_DIGITS && number_parse_padded(cell_text(cell), mark, &number) &&
-      !number_is_double(number) && (uint64_t)number.digits + 999999999999999 <= 1999999999999998)
-    return put_decimal(to, number, column->descending);
+static char *put_number(char *to, Cell cell, const OrderColumn *column) {
   Digits digits;
-  return digits_parse(cell_text(cell), mark, &digits) ? put_digits(to, &digits, column->descending)
-                                                      : NULL;
+  bool fits = digits_parse(cell_text(cell), cell_mark(column->spelling, cell), &digits);
+  return fits ? put_digits(to, &digits, column->descending) : NULL;
 }
 
 /* Five bytes hold the rank and the second, and four more the nanosecond. */
@@ -213,16 +219,45 @@ static const Cell *cells_to_order(Batch *batch, const OrderColumn *column) {
   return cells;
 }
 
-static inline Status encode_row(OrderLayout layout, const Cell *const *cells, uint32_t row,
-                                Arena *scratch, OrderKey *key, OrderDoubt *doubt) {
+/* One column of a batch, ready to be written into keys. */
+typedef struct Part {
+  const Cell *cells;
+  const uint64_t *words; /* for numbers: each one's whole part, or NO_WORD */
+  bool is_all_words;
+} Part;
+
+#define NO_WORD UINT64_MAX
+
+/* Numbers are parsed in a loop of their own, where the processor overlaps them. */
+static Status prepare_part(Batch *batch, OrderColumn column, Part *part) {
+  const Cell *cells = cells_to_order(batch, &column);
+  *part = (Part){cells, NULL, false};
+  if (!cells || column.spelling->kind != KIND_NUMBER)
+    return cells ? OK : ERR_MEMORY;
+  uint64_t *words = ARENA_ARRAY(batch->scratch, uint64_t, batch->count);
+  bool is_all_words = true;
+  for (uint32_t row = 0, count = batch->count; words && row < count; row++) {
+    if (!find_word(cells[row], &column, &words[row])) {
+      words[row] = NO_WORD;
+      is_all_words = false;
+    }
+  }
+  *part = (Part){cells, words, is_all_words};
+  return words ? OK : ERR_MEMORY;
+}
+
+static inline Status encode_row(OrderLayout layout, const Part *parts, uint32_t row, Arena *scratch,
+                                OrderKey *key, OrderDoubt *doubt) {
   size_t bound = 0;
   for (uint32_t i = 0; i < layout.count; i++)
-    bound += part_bound(cells[i][row].size);
+    bound += part_bound(parts[i].cells[row].size);
   char *start = arena_reserve(scratch, bound), *end = start;
   if (!start)
     return ERR_MEMORY;
   for (uint32_t i = 0; i < layout.count; i++) {
-    end = put_part(end, cells[i][row], &layout.columns[i]);
+    bool has_word = parts[i].words && parts[i].words[row] != NO_WORD;
+    end = has_word ? put_word(end, parts[i].words[row])
+                   : put_part(end, parts[i].cells[row], &layout.columns[i]);
     if (!end) {
       *doubt = (OrderDoubt){row, layout.columns[i].column};
       return ERR_DATA;
@@ -233,15 +268,20 @@ static inline Status encode_row(OrderLayout layout, const Cell *const *cells, ui
 }
 
 Status order_encode(const OrderLayout *layout, Batch *batch, OrderKey **keys, OrderDoubt *doubt) {
-  const Cell **cells = ARENA_ARRAY(batch->scratch, const Cell *, layout->count);
+  Part *parts = ARENA_ZEROED(batch->scratch, Part, layout->count + 2);
   OrderKey *made = *keys = ARENA_ARRAY(batch->scratch, OrderKey, batch->count);
-  if (!cells || !made)
+  if (!parts || !made)
     return ERR_MEMORY;
-  for (uint32_t i = 0; i < layout->count; i++)
-    if (!(cells[i] = cells_to_order(batch, &layout->columns[i])))
-      return ERR_MEMORY;
-  for (uint32_t row = 0, count = batch->count; row < count; row++)
-    TRY(encode_row(*layout, cells, row, batch->scratch, &made[row], doubt));
+  bool words_are_keys = layout->count == 1 || layout->count == 2;
+  for (uint32_t i = 0; i < layout->count; i++) {
+    TRY(prepare_part(batch, layout->columns[i], &parts[i]));
+    words_are_keys &= parts[i].is_all_words;
+  }
+  const uint64_t *firsts = parts[0].words, *seconds = parts[1].words;
+  for (uint32_t row = 0, count = batch->count; words_are_keys && row < count; row++)
+    made[row] = (OrderKey){{firsts[row], seconds ? seconds[row] : 0}, NULL};
+  for (uint32_t row = 0, count = batch->count; !words_are_keys && row < count; row++)
+    TRY(encode_row(*layout, parts, row, batch->scratch, &made[row], doubt));
   return OK;
 }
 

@@ -70,13 +70,13 @@ static size_t measure(const Row *const *rows, uint32_t count, uint32_t width, bo
   bool any_typed = false;
   for (uint32_t i = 0; i < count; i++) {
     if (i + LOOKAHEAD < count)
-      __builtin_prefetch(rows[i + LOOKAHEAD]);
+      prefetch(rows[i + LOOKAHEAD]);
     if (!rows[i]) {
       size += max_size(width, 1);
       continue;
     }
-    __builtin_prefetch(rows[i]->text + rows[i]->size / 2);
-    __builtin_prefetch(rows[i]->text + rows[i]->size);
+    prefetch(rows[i]->text + rows[i]->size / 2);
+    prefetch(rows[i]->text + rows[i]->size);
     size += rows[i]->size + 1U;
     any_typed |= rows[i]->typed;
   }

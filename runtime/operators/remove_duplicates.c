@@ -24,8 +24,11 @@ typedef struct Candidate {
 
 typedef struct State {
   KeyTable table;
+  Arena texts[MAX_THREADS]; /* of its long keys, by worker */
+  Buffer bars;              /* by key id: the first word of its candidate's order */
   Buffer candidates, sizes; /* by key id; sizes only if they are needed */
   Buffer survivors;         /* a bit for each row */
+  Turn adding;
   RowCounter counter;
 } State;
 
@@ -80,35 +83,52 @@ static Status mark_survivor(State *state, uint64_t row) {
 }
 
 static Status count_sets(State *state, const uint32_t *ids, uint32_t count) {
-  TRY(buffer_extend(&state->sizes, state->table.count * sizeof(uint64_t)));
+  TRY(buffer_extend(&state->sizes, state->bars.size));
   for (uint32_t row = 0; row < count; row++)
     if (ids[row] != NO_KEY)
       BUFFER_ITEMS(&state->sizes, uint64_t)[ids[row]]++;
   return OK;
 }
 
-/* With no sort keys, `orders` is NULL and the row's place decides. */
-static Status elect(Step *step, const uint32_t *ids, const OrderKey *orders, uint32_t count) {
-  State *state = step->state;
-  bool later_wins = ((const Config *)step->config)->keep == KEEP_LAST;
-  size_t known = BUFFER_COUNT(&state->candidates, Candidate);
-  TRY(buffer_reserve(&state->candidates, (state->table.count - known) * sizeof(Candidate)));
-  state->candidates.size = state->table.count * sizeof(Candidate);
-  Candidate *candidates = BUFFER_ITEMS(&state->candidates, Candidate);
-  uint64_t first = state->counter.rows;
+/* Lists the rows that could beat their key's candidate. Most cannot, which their first word shows,
+ * and the bars are small enough to stay in cache. They are kept inverted, so that a new key's zero
+ * lets any row pass. */
+static uint32_t find_contenders(uint64_t *bars, const uint32_t *ids, const OrderKey *orders,
+                                uint32_t count, uint32_t *rows) {
+  uint32_t found = 0;
   for (uint32_t row = 0; row < count; row++) {
     if (row + LOOKAHEAD < count && ids[row + LOOKAHEAD] != NO_KEY)
-      __builtin_prefetch(&candidates[ids[row + LOOKAHEAD]].order.tail);
-    if (ids[row] == NO_KEY) {
-      TRY(mark_survivor(state, first + row));
-      continue;
-    }
-    Candidate *best = &candidates[ids[row]];
-    bool is_new = ids[row] == known;
+      prefetch(&bars[ids[row + LOOKAHEAD]]);
+    rows[found] = row;
+    found += ids[row] == NO_KEY || !orders || ~orders[row].head[0] >= bars[ids[row]];
+  }
+  return found;
+}
+
+/* With no sort keys, `orders` is NULL and the row's place decides. */
+static Status elect(Step *step, const uint32_t *ids, const OrderKey *orders, const uint32_t *rows,
+                    uint32_t count) {
+  State *state = step->state;
+  bool later_wins = ((const Config *)step->config)->keep == KEEP_LAST;
+  size_t known = BUFFER_COUNT(&state->candidates, Candidate),
+         keys = BUFFER_COUNT(&state->bars, uint64_t);
+  TRY(buffer_reserve(&state->candidates, (keys - known) * sizeof(Candidate)));
+  state->candidates.size = keys * sizeof(Candidate);
+  Candidate *candidates = BUFFER_ITEMS(&state->candidates, Candidate);
+  for (uint32_t i = 0; i < count; i++) {
+    if (i + LOOKAHEAD < count && ids[rows[i + LOOKAHEAD]] != NO_KEY)
+      prefetch(&candidates[ids[rows[i + LOOKAHEAD]]].order.head[1]);
+    uint32_t row = rows[i], id = ids[row];
+    bool is_new = id == known;
     known += is_new;
-    if (is_new || (orders ? order_compare(&orders[row], &best->order) < 0 : later_wins)) {
-      *best = (Candidate){orders ? orders[row] : (OrderKey){.tail = NULL}, first + row};
-      TRY(best->order.tail ? order_keep(&best->order, &step->arena) : OK);
+    if (id == NO_KEY) {
+      TRY(mark_survivor(state, state->counter.rows + row));
+    } else if (is_new ||
+               (orders ? order_compare(&orders[row], &candidates[id].order) < 0 : later_wins)) {
+      OrderKey order = orders ? orders[row] : (OrderKey){.tail = NULL};
+      TRY(order.tail ? order_keep(&order, &step->arena) : OK);
+      candidates[id] = (Candidate){order, state->counter.rows + row};
+      BUFFER_ITEMS(&state->bars, uint64_t)[id] = ~order.head[0];
     }
   }
   return OK;
@@ -120,19 +140,46 @@ static Status encode_keys(Task *task, Batch *batch, Keys *keys, uint32_t **ids) 
   return *ids ? keys_encode(&config->keys, batch, task->room, keys) : ERR_MEMORY;
 }
 
+typedef struct Identities {
+  uint32_t *ids;
+  uint32_t keys_before, keys_after; /* how many the table had */
+} Identities;
+
+static Status identify(Task *task, Batch *batch, Identities *found) {
+  State *state = task->step->state;
+  Keys keys;
+  TRY(encode_keys(task, batch, &keys, &found->ids));
+  keys_prepare_home(&keys, &state->texts[task->worker]);
+  TRY(turn_take(task, &state->adding));
+  found->keys_before = state->table.count;
+  TRY(key_table_add(&state->table, &keys, found->ids));
+  found->keys_after = state->table.count;
+  turn_give(task, &state->adding);
+  return OK;
+}
+
+static void forget_keys(State *state) {
+  key_table_free(&state->table);
+  for (unsigned worker = 0; worker < MAX_THREADS; worker++)
+    arena_free(&state->texts[worker]);
+}
+
 static Status hold_elections(Task *task, Batch *batch) {
   Step *step = task->step;
   const Config *config = step->config;
   State *state = step->state;
-  Keys keys;
-  uint32_t *ids;
+  Identities found;
   OrderKey *orders = NULL;
   if (config->order.count > 0)
     TRY(task_order_keys(task, batch, &step->node->inputs[0]->schema, &config->order, &orders));
-  TRY(encode_keys(task, batch, &keys, &ids));
+  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count);
+  TRY(rows ? identify(task, batch, &found) : ERR_MEMORY);
+  const uint32_t *ids = found.ids;
   TRY(turn_take(task, &state->counter.turn));
-  TRY(key_table_add(&state->table, &keys, ids));
-  TRY(elect(step, ids, orders, batch->count));
+  TRY(buffer_extend(&state->bars, found.keys_after * sizeof(uint64_t)));
+  uint32_t contenders =
+      find_contenders(BUFFER_ITEMS(&state->bars, uint64_t), ids, orders, batch->count, rows);
+  TRY(elect(step, ids, orders, rows, contenders));
   if (config->counts || config->keep == KEEP_NONE)
     TRY(count_sets(state, ids, batch->count));
   state->counter.rows += batch->count;
@@ -158,7 +205,10 @@ static Status prepare(Step *step, Error *error) {
   State *state = step->state;
   if (step->phase == 0) {
     state->table = key_table_make(step->host);
-    state->candidates = state->sizes = state->survivors = buffer_make(&step->host->memory);
+    for (unsigned worker = 0; worker < step->workers; worker++)
+      state->texts[worker] = arena_make(&step->host->memory);
+    state->candidates = state->bars = state->sizes = state->survivors =
+        buffer_make(&step->host->memory);
     return config->elects ? step_read(step, 0, hold_elections) : OK;
   }
   if (step->phase == 1) {
@@ -167,9 +217,10 @@ static Status prepare(Step *step, Error *error) {
     return step_tasks(step, tasks, mark_survivors);
   }
   buffer_free(&state->candidates);
+  buffer_free(&state->bars);
   arena_free(&step->arena);
   if (!config->counts)
-    key_table_free(&state->table);
+    forget_keys(state);
   return OK;
 }
 
@@ -180,23 +231,19 @@ static Status begin(Step *step, Error *error) {
   State *state = step->state;
   state->counter.rows = 0;
   if (!((const Config *)step->config)->elects)
-    key_table_free(&state->table);
+    forget_keys(state);
   return OK;
 }
 
 /* These two list the rows of the output in `rows`, and count them. */
 
 static Status find_new_keys(Task *task, Batch *batch, uint32_t *rows, uint32_t *count) {
-  State *state = task->step->state;
   bool duplicates = ((const Config *)task->step->config)->duplicates;
-  Keys keys;
-  uint32_t *ids, found = 0;
-  TRY(encode_keys(task, batch, &keys, &ids));
-  TRY(turn_take(task, &state->counter.turn));
-  uint32_t next_id = state->table.count;
-  TRY(key_table_add(&state->table, &keys, ids));
-  turn_give(task, &state->counter.turn);
-  for (uint32_t row = 0; row < keys.count; row++) {
+  Identities identities;
+  TRY(identify(task, batch, &identities));
+  const uint32_t *ids = identities.ids;
+  uint32_t found = 0, next_id = identities.keys_before;
+  for (uint32_t row = 0, end = batch->count; row < end; row++) {
     bool is_new = ids[row] == next_id;
     next_id += is_new;
     rows[found] = row;
@@ -250,8 +297,9 @@ static Status transform(Task *task, Batch *batch) {
 
 static void close_state(Step *step) {
   State *state = step->state;
-  key_table_free(&state->table);
+  forget_keys(state);
   buffer_free(&state->candidates);
+  buffer_free(&state->bars);
   buffer_free(&state->sizes);
   buffer_free(&state->survivors);
 }
