@@ -8,7 +8,7 @@
 
 typedef struct Charset {
   iconv_t converter;
-  bool is_open, encodes;
+  bool is_open, encodes, is_lenient;
   char name[CODEC_VARIANT_SIZE];
   uint64_t breaks;   /* line ends so far */
   bool after_return; /* the last character was CR */
@@ -36,6 +36,29 @@ static Status start_encoder(void *state, Memory *memory, const char *variant, Er
   (void)memory;
   ((Charset *)state)->encodes = true;
   return start(state, variant, error);
+}
+
+static Status start_lenient(void *state, Memory *memory, const char *variant, Error *error) {
+  ((Charset *)state)->is_lenient = true;
+  return start_decoder(state, memory, variant, error);
+}
+
+static size_t unit_size(const char *name) {
+  if ((*name | ' ') != 'u') /* neither UTF nor UCS */
+    return 1;
+  if (strstr(name, "32") || strchr(name, '4'))
+    return 4;
+  return strstr(name, "16") || strchr(name, '2') ? 2 : 1;
+}
+
+/* A byte that could start a character is not kept: the next bad one might complete it. */
+static Status pass_unit(const Charset *charset, Transfer *transfer) {
+  if (transfer->room == 0)
+    return OK;
+  char byte = *transfer->from.bytes;
+  *transfer->to = (byte & 0xC0) == 0x80 ? byte : '\xFF';
+  transfer_advance(transfer, min_size(unit_size(charset->name), transfer->from.size), 1);
+  return OK;
 }
 
 static void count_breaks(Charset *charset, const char *text, size_t size) {
@@ -76,7 +99,9 @@ static Status convert(void *state, Transfer *transfer, Error *error) {
   transfer_advance(transfer, used, written);
   transfer->ended = ending && code == 0;
   bool failed = code == EILSEQ || (code == EINVAL && transfer->last);
-  return failed ? refuse(charset, transfer, error) : OK;
+  if (!failed)
+    return OK;
+  return charset->is_lenient ? pass_unit(charset, transfer) : refuse(charset, transfer, error);
 }
 
 static void stop(void *state) {
@@ -89,4 +114,9 @@ const Codec *charset_codec(bool encodes) {
   static const Codec decoder = {sizeof(Charset), start_decoder, convert, stop};
   static const Codec encoder = {sizeof(Charset), start_encoder, convert, stop};
   return encodes ? &encoder : &decoder;
+}
+
+const Codec *lenient_charset_decoder(void) {
+  static const Codec decoder = {sizeof(Charset), start_lenient, convert, stop};
+  return &decoder;
 }

@@ -11,4 +11,8 @@ const Codec *zstd_codec(bool encodes);
 /* To or from UTF-8; the variant is iconv's name for the other charset. */
 const Codec *charset_codec(bool encodes);
 
+/* Decodes likewise, but leaves a byte that is not UTF-8 for each unit that the charset lacks, so
+ * that a reader can give up one row and not the file. */
+const Codec *lenient_charset_decoder(void);
+
 #endif

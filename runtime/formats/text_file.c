@@ -83,9 +83,8 @@ static Status decode(TextSource *source, const Option *options, const char *path
     TRY(input_decode(&source->input, codec, "", error));
   source->charset = charset_option(options);
   TRY(read_mark(source, error));
-  return source->charset
-             ? input_decode(&source->input, charset_codec(false), source->charset, error)
-             : OK;
+  codec = option_flag(options, "passBadBytes") ? lenient_charset_decoder() : charset_codec(false);
+  return source->charset ? input_decode(&source->input, codec, source->charset, error) : OK;
 }
 
 static Status open_input(Node *node, const char *path, Input **input, Error *error) {

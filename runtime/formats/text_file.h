@@ -16,7 +16,8 @@ typedef struct TextSource {
 } TextSource;
 
 /* From `plan`. Uses the options `source` (one path, or a reader function) or `text`, `compression`
- * (by default what the path's extension says), `charset` and `parked`. Free it even on failure. */
+ * (by default what the path's extension says), `charset`, `parked` and `passBadBytes` (see
+ * lenient_charset_decoder). Free it even on failure. */
 Status text_source_open(TextSource *source, Node *node, Error *error);
 void text_source_free(TextSource *source);
 

@@ -243,6 +243,17 @@ describe("a charset", function()
     end
   end)
 
+  it("costs one record for a byte that it lacks, if onError allows", function()
+    local lacking = { ["windows-1252"] = "\129", ascii = "\195\169" }
+    for charset, bytes in pairs(lacking) do
+      local text = '{"a":1}\n{"a":"' .. bytes .. '"}\n{"a":3}\n'
+      local data = dr.readJSON { text = text, charset = charset, onError = "reject" }
+      assert.same({ "a\n1\n3\n", 2 }, { data:toText(), data.rejects:toRows()[1].line })
+    end
+    local wide = ('{"a":"?"}\n{"a":3}\n'):gsub(".", "%0\0"):gsub("%?.", "\0\216")
+    assert.equal("a\n3\n", dr.readJSON({ text = "\255\254" .. wide, onError = "reject" }):toText())
+  end)
+
   it("names the line of what does not convert", function()
     support.fails(function()
       support.csv("a\nx\n東\n"):toText { charset = "latin1" }

@@ -17,7 +17,10 @@ local function open(given)
   if lines and given.path then
     plan.fail("readJSON: JSON Lines has no path; unpack a column with splitField{json = true}")
   end
-  return plan.node("read_json", options.with(given, { lines = lines }))
+  return plan.node(
+    "read_json",
+    options.with(given, { lines = lines, passBadBytes = given.onError ~= "error" })
+  )
 end
 
 ---@type limpa.Declaration
