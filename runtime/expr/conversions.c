@@ -75,10 +75,7 @@ KERNEL(read_number) {
   if (cell.type != CELL_DOUBLE &&
       number_parse_short(cell_text(cell), cell_mark(source_spelling(call), cell), &result->number))
     return OK;
-  Value value = {0}; /* a copy lets the usual result stay in registers */
-  Status status = read_as(call, row, KIND_NUMBER, &value);
-  *result = value;
-  return status;
+  return read_as(call, row, KIND_NUMBER, result);
 }
 
 KERNEL(read_moment) {
@@ -182,8 +179,8 @@ KERNEL(respell) {
 /* --- Between kinds --- */
 
 /* The planner has converted the argument, and its missing values have been made null. */
-static Status keep_kernel(const Call *call) {
-  (void)call;
+KERNEL(keep) {
+  *result = *VALUE(0);
   return OK;
 }
 

@@ -112,34 +112,40 @@ static Status evaluate_argument(Call *call, uint32_t place) {
   return OK;
 }
 
-/* Turns the values of a kernel's first argument into its results. */
-static Status apply(Evaluation *evaluation, const Term *term, Rows rows, Value *values) {
-  Call call = {evaluation, term, evaluation->task->scratch, rows, values, {{values, UINT32_MAX}},
+/* Calls a kernel, whose first argument has been evaluated. */
+static Status apply(Evaluation *evaluation, const Term *term, Rows rows, const Value *first,
+                    Value *results) {
+  Call call = {evaluation, term, evaluation->task->scratch, rows, results, {{first, UINT32_MAX}},
                NULL};
-  Slot *slot = take_slot(evaluation);
-  if (!slot)
-    return ERR_MEMORY;
+  Slot *spare = evaluation->top;
   if (!term->takes_missing)
-    drop_missing(&call, values, slot->rows);
+    drop_missing(&call, first, spare->rows);
   for (uint32_t place = 1; place < term->count; place++)
     TRY(evaluate_argument(&call, place));
   drop_failed(&call);
-  return term->kernel(&call);
+  TRY(term->kernel(&call));
+  evaluation->top = spare;
+  return OK;
 }
 
-/* First arguments are followed in a loop, so `a + b + c + ...` may be of any length. */
+/* First arguments are followed in a loop, so `a + b + c + ...` may be of any length. The value so
+ * far goes back and forth between a spare slot and the results, where it ends. */
 Status evaluate(Evaluation *evaluation, const Term *term, Rows rows, Value *results) {
   if (rows.count == 0)
     return OK;
-  Slot *top = evaluation->top;
-  const Term *inner = term;
-  while (inner->kernel)
-    inner = inner->arguments[0];
-  TRY(inner->form(evaluation, inner, rows, results));
-  for (evaluation->top = top; inner != term; evaluation->top = top) {
-    inner = inner->user;
-    TRY(apply(evaluation, inner, rows, results));
+  Slot *top = evaluation->top, *spare = take_slot(evaluation);
+  if (!spare)
+    return ERR_MEMORY;
+  Value *places[2] = {results, spare->values};
+  uint32_t kernels = 0;
+  for (; term->kernel; kernels++)
+    term = term->arguments[0];
+  TRY(term->form(evaluation, term, rows, places[kernels % 2]));
+  for (evaluation->top = spare; kernels > 0; kernels--) {
+    term = term->user;
+    TRY(apply(evaluation, term, rows, places[kernels % 2], places[1 - kernels % 2]));
   }
+  evaluation->top = top;
   return OK;
 }
 

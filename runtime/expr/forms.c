@@ -27,33 +27,33 @@ Status column_form(Evaluation *evaluation, const Term *term, Rows rows, Value *r
   return OK;
 }
 
-/* Takes one operand's values into the results, and gives the rows that are still undecided. Those
- * stay missing once any operand has been. */
-static Rows join_operand(Slot *operand, Rows rows, bool deciding, Value *results) {
+/* Gives the rows that an operand leaves undecided, with no branch on truths that follow no pattern.
+ */
+static Rows still_undecided(const Value *operand, Rows rows, bool deciding, uint16_t *kept,
+                            bool *unknown) {
   uint32_t count = 0;
   for (uint32_t place = 0; place < rows.count; place++) {
-    uint16_t row = rows.items[place];
-    const Value *value = &operand->values[row];
-    /* These have no branches, as the truths follow no pattern. */
-    bool is_open = value->missing | (value->truth != deciding);
-    bool missing = is_open & (results[row].missing | value->missing);
-    results[row].missing = missing;
-    results[row].truth = missing ? false : value->truth;
-    operand->rows[count] = row;
-    count += is_open;
+    uint16_t row = kept[count] = rows.items[place];
+    unknown[row] |= operand[row].missing;
+    count += operand[row].missing | (operand[row].truth ^ deciding);
   }
-  return (Rows){operand->rows, count};
+  return (Rows){kept, count};
 }
 
+/* A row's result is the last operand that it needed, unless that left it undecided and an earlier
+ * one was missing. */
 Status junction_form(Evaluation *evaluation, const Term *term, Rows rows, Value *results) {
-  Slot *operand = take_slot(evaluation);
-  if (!operand)
+  Slot *undecided = take_slot(evaluation);
+  if (!undecided)
     return ERR_MEMORY;
-  fill(results, rows, (Value){0});
+  bool unknown[SPAN] = {false};
   for (uint32_t place = 0; place < term->count && rows.count > 0; place++) {
-    TRY(evaluate(evaluation, term->arguments[place], rows, operand->values));
-    rows = join_operand(operand, rows, term->detail, results);
+    TRY(evaluate(evaluation, term->arguments[place], rows, results));
+    rows = still_undecided(results, rows, term->detail, undecided->rows, unknown);
   }
+  for (uint32_t place = 0; place < rows.count; place++)
+    if (unknown[rows.items[place]])
+      results[rows.items[place]] = MISSING;
   return OK;
 }
 

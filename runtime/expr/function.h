@@ -36,7 +36,7 @@ struct Call {
   const Term *term;
   Arena *arena;
   Rows rows;
-  Value *results; /* they take the place of the first argument's values */
+  Value *results;
   Argument arguments[MAX_ARGUMENTS];
   void *state; /* the kernel's own, for the length of one span */
 };
@@ -72,13 +72,13 @@ static inline __attribute__((always_inline)) Status for_each_row(const Call *cal
   Value *results = call->results;
   for (uint32_t place = 0; place < rows.count; place++) {
     uint32_t row = rows.items[place];
-    Value result = {0};
-    Status status = function(call, row, &result);
+    results[row] = (Value){0};
+    Status status = function(call, row, &results[row]);
     if (status == OK)
-      results[row] = result;
-    else if (status == ERR_MEMORY)
+      continue;
+    if (status == ERR_MEMORY)
       return status;
-    else if (!call_recover(call, place, status))
+    if (!call_recover(call, place, status))
       break;
   }
   return OK;

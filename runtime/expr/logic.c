@@ -43,8 +43,16 @@ KERNEL(compare_numbers) {
   return give_verdict(call, compare_numbers(VALUE(0), VALUE(1)), result);
 }
 
+/* Texts are padded, so a short one is compared as a word, with no branch on the outcome. */
+static inline bool texts_differ(Slice text, Slice other) {
+  if (other.size >= sizeof(uint64_t))
+    return !slice_equal(text, other);
+  uint64_t differences = load_word(text.bytes) ^ load_word(other.bytes);
+  return ((differences & ((1ULL << 8 * other.size) - 1)) | (text.size ^ other.size)) != 0;
+}
+
 KERNEL(equate_texts) {
-  return give_verdict(call, !slice_equal(TEXT(0), TEXT(1)), result);
+  return give_verdict(call, texts_differ(TEXT(0), TEXT(1)), result);
 }
 
 KERNEL(compare_values) {

@@ -14,7 +14,7 @@ static Status start_matching(const Call *call, uint32_t row) {
     Error error;
     regex_free(compiled->regex);
     compiled->pattern = TEXT(1);
-    Status status = regex_compile(TEXT(1), call->arena->memory, &compiled->regex, &error);
+    Status status = regex_compile_briefly(TEXT(1), call->arena->memory, &compiled->regex, &error);
     if (status != OK)
       return status == ERR_MEMORY ? status : call_fail(call, row, ERR_DATA, "%s", error.message);
     TRY(matcher_init(&compiled->matcher, compiled->regex, call->arena));

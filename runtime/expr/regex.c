@@ -34,7 +34,7 @@ static Status refuse_pattern(Slice pattern, int problem, size_t offset, Error *e
               text_excerpt(pattern).text, text_length((Slice){pattern.bytes, offset}), cause);
 }
 
-Status regex_compile(Slice pattern, Memory *memory, Regex **regex, Error *error) {
+Status regex_compile_briefly(Slice pattern, Memory *memory, Regex **regex, Error *error) {
   pcre2_general_context *general =
       pcre2_general_context_create(from_memory, back_to_memory, memory);
   pcre2_compile_context *context = general ? pcre2_compile_context_create(general) : NULL;
@@ -47,8 +47,11 @@ Status regex_compile(Slice pattern, Memory *memory, Regex **regex, Error *error)
         pcre2_compile((PCRE2_SPTR)pattern.bytes, pattern.size, flags, &problem, &offset, context);
   pcre2_compile_context_free(context);
   pcre2_general_context_free(general);
-  if (!*regex)
-    return refuse_pattern(pattern, problem, offset, error);
+  return *regex ? OK : refuse_pattern(pattern, problem, offset, error);
+}
+
+Status regex_compile(Slice pattern, Memory *memory, Regex **regex, Error *error) {
+  TRY(regex_compile_briefly(pattern, memory, regex, error));
   pcre2_jit_compile(*regex, PCRE2_JIT_COMPLETE); /* if this fails, the pattern is interpreted */
   return OK;
 }

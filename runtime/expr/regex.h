@@ -17,6 +17,9 @@ typedef struct pcre2_real_code_8 Regex;
 /* A mistake in the pattern is ERR_USAGE, with its place and cause. */
 Status regex_compile(Slice pattern, Memory *memory, Regex **regex, Error *error);
 
+/* The same, sooner but without machine code: for a pattern that is used only a few times. */
+Status regex_compile_briefly(Slice pattern, Memory *memory, Regex **regex, Error *error);
+
 /* NULL may be freed. */
 void regex_free(Regex *regex);
 

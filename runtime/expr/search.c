@@ -110,23 +110,32 @@ static bool take_match(Slice *text, Slice *pattern, int32_t escape) {
   return wanted == found || wanted == '_';
 }
 
+/* Skips to where a pattern that follows a `%` could begin to match. */
+static Slice first_candidate(Slice text, Slice pattern, int32_t escape) {
+  char first = pattern.bytes[0];
+  if (first == '%' || first == '_' || utf8_next(&pattern) == escape)
+    return text;
+  const char *found = memchr(text.bytes, first, text.size);
+  return slice_after(text, found ? (size_t)(found - text.bytes) : text.size);
+}
+
 /* Only the last `%` need ever be tried again, so the time is at worst the product of the sizes. */
 static bool is_like(Slice text, Slice pattern, int32_t escape) {
   Slice retry_text = {NULL, 0}, retry_pattern = pattern;
   while (text.size > 0 || pattern.size > 0) {
     if (pattern.size > 0 && pattern.bytes[0] == '%') {
       retry_pattern = pattern = slice_after(pattern, 1);
-      retry_text = text;
       if (pattern.size == 0)
         return true;
+      retry_text = text = first_candidate(text, pattern, escape);
     } else if (text.size == 0) {
       return false;
     } else if (!take_match(&text, &pattern, escape)) {
       if (retry_text.size == 0)
         return false;
       utf8_next(&retry_text);
-      text = retry_text;
       pattern = retry_pattern;
+      retry_text = text = first_candidate(retry_text, pattern, escape);
     }
   }
   return true;

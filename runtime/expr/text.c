@@ -92,11 +92,30 @@ static Slice translated(Slice character, Slice from, Slice to) {
   return to.size > 0 ? next_character(&to) : to;
 }
 
+/* The bytes that a set's characters are made of. */
+typedef struct ByteSet {
+  uint64_t bits[4];
+} ByteSet;
+
+static ByteSet bytes_of(Slice set) {
+  ByteSet bytes = {{0}};
+  for (size_t place = 0; place < set.size; place++)
+    bytes.bits[(uint8_t)set.bytes[place] >> 6] |= 1ULL << (set.bytes[place] & 63);
+  return bytes;
+}
+
 KERNEL(translate) {
   Buffer *room = call->evaluation->task->room;
+  ByteSet from = bytes_of(TEXT(1));
   room->size = 0;
-  for (Slice rest = TEXT(0); rest.size > 0;)
-    TRY(buffer_append_slice(room, translated(next_character(&rest), TEXT(1), TEXT(2))));
+  for (Slice rest = TEXT(0); rest.size > 0;) {
+    bool may_change = from.bits[(uint8_t)rest.bytes[0] >> 6] >> (rest.bytes[0] & 63) & 1;
+    Slice character = next_character(&rest);
+    if (may_change)
+      character = translated(character, TEXT(1), TEXT(2));
+    TRY(buffer_append(room, character.bytes, sizeof(int32_t))); /* the text is padded */
+    room->size -= sizeof(int32_t) - character.size;
+  }
   return give_room(call, row, result);
 }
 
