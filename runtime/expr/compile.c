@@ -102,6 +102,22 @@ static Status convert_argument(Planner *planner, Term *call, Term **term, char l
   }
 }
 
+/* Whether a function's text is pieces of its first argument's, and no points of its own. */
+static bool only_cuts(const Term *term, const char *name) {
+  static const char *const cutters[] = {
+      "trim",           "ltrim",      "rtrim",           "left",           "right",
+      "substring",      "split_part", "substring_index", "regexp_extract", "replace",
+      "regexp_replace", "translate",  "lower",           "upper"};
+  const Term *last = term->arguments[term->count - 1];
+  if (term->count == 3 && is_text_literal(last) && !last->constant.missing &&
+      strchr(last->constant.cell.bytes, '.'))
+    return false;
+  for (size_t place = 0; place < COUNT_OF(cutters); place++)
+    if (strcmp(cutters[place], name) == 0)
+      return true;
+  return false;
+}
+
 static Status plan_function(Planner *planner, Term *term, const char *name) {
   const Function *function = find_function(name);
   const char *letter = function ? function->takes : "T";
@@ -109,7 +125,11 @@ static Status plan_function(Planner *planner, Term *term, const char *name) {
     TRY(convert_argument(planner, term, &term->arguments[place], *letter));
     letter += letter[1] != '\0';
   }
-  return bind(planner, term, name);
+  TRY(bind(planner, term, name));
+  const Term *first = term->arguments[0];
+  if (only_cuts(term, name))
+    term->cut_from = is_column(first) ? first : first->cut_from;
+  return OK;
 }
 
 /* --- Calls that depend on their arguments' kinds --- */
@@ -236,8 +256,7 @@ static Status plan_subtraction(Planner *planner, Term *term) {
 }
 
 static Status plan_amount(Planner *planner, Term *term) {
-  if (is_column(term->arguments[0]))
-    TRY(check_column(planner, term->arguments[0], KIND_NUMBER));
+  TRY(prepare_reading(planner, term->arguments[0], KIND_NUMBER));
   return plan_function(planner, term, "read amount");
 }
 
@@ -275,6 +294,8 @@ static Status plan_column(Planner *planner, Term *term, const char *name) {
     TRY(node_settle(traits->source, (Columns){&traits->column, 1}, planner->error));
   if (traits->settled)
     term->spelling = &traits->spelling;
+  else if (uses_commas(&traits->spelling))
+    term->spelling = &comma_spelling;
   term->kind = term->spelling->kind;
   return OK;
 }

@@ -68,7 +68,7 @@ static Status spell(Planner *planner, Term **term, const char *how, const Spelli
 static Status spell_column(Planner *planner, Term **term, const Term *lead, Spelling *spelling) {
   const Spelling *own = (*term)->spelling;
   if (own != lead->spelling && own->kind != KIND_UNKNOWN && !adopt_spelling(spelling, own)) {
-    TRY(check_column(planner, *term, spelling->kind));
+    TRY(prepare_reading(planner, *term, spelling->kind));
     return spell(planner, term, "respell", spelling);
   }
   bool same_markers = own->markers == spelling->markers &&
@@ -107,7 +107,7 @@ static Status plan_choice_of_cells(Planner *planner, const Term *lead, Traits *t
   spelling->kind = kind;
   TRY(spell_branches(planner, root, lead, spelling));
   /* A mixture is what most of its values are, so it is left to be surveyed. */
-  traits->settled = kind != KIND_UNKNOWN && lead->spelling != &plain_spelling &&
+  traits->settled = kind != KIND_UNKNOWN && lead->field.traits->settled &&
                     (kind == KIND_TEXT) == (lead->kind == KIND_TEXT);
   traits->spelling = traits->settled ? *spelling : spelling_as_declared(spelling);
   traits->by_value = traits->settled && lead->field.traits->by_value;
@@ -139,6 +139,10 @@ Status expression_plan_column(Expression *expression, Node *node, const Option *
   }
   if (lead)
     return plan_choice_of_cells(&planner, lead, field->traits);
+  if (root->cut_from) {
+    field->traits->spelling.file_uses_commas = uses_commas(root->cut_from->spelling);
+    field->traits->spelling.file_may_use_commas = root->cut_from->spelling->file_may_use_commas;
+  }
   if (root->is_open && root->kind != KIND_UNKNOWN)
     TRY(convert(&planner, &expression->root, root->kind));
   return convert(&planner, &expression->root, KIND_TEXT);

@@ -2,6 +2,7 @@
 #include "expr/planner.h"
 
 const Spelling plain_spelling = {.kind = KIND_TEXT};
+const Spelling comma_spelling = {.kind = KIND_TEXT, .mark = MARK_COMMA};
 
 const Term *first_column(const Term *term) {
   const Term *column = is_column(term) ? term : NULL;
@@ -29,12 +30,22 @@ static Status convert_choice(Planner *planner, Term *choice, Kind kind) {
   return OK;
 }
 
-Status check_column(Planner *planner, const Term *term, Kind kind) {
-  Traits *traits = term->field.traits;
-  if (kind == KIND_BOOLEAN || term->spelling == &plain_spelling)
+static Status settle_column(Planner *planner, const Term *column, Kind kind) {
+  Traits *traits = column->field.traits;
+  if (same_kind(column->kind, kind) || traits->source == planner->node)
     return OK;
-  if (!same_kind(term->kind, kind) && traits->source != planner->node)
-    TRY(node_settle_for(traits->source, (Columns){&traits->column, 1}, kind, planner->error));
+  return node_settle_for(traits->source, (Columns){&traits->column, 1}, kind, planner->error);
+}
+
+Status prepare_reading(Planner *planner, Term *term, Kind kind) {
+  const Term *source = term->cut_from;
+  if (source && kind == KIND_NUMBER) {
+    TRY(source->spelling->file_may_use_commas ? settle_column(planner, source, kind) : OK);
+    term->spelling = uses_commas(source->spelling) ? &comma_spelling : &plain_spelling;
+  }
+  if (!is_column(term) || kind == KIND_BOOLEAN)
+    return OK;
+  TRY(settle_column(planner, term, kind));
   return kind == KIND_NUMBER
              ? spelling_check_numbers(term->spelling, term->field.name, planner->error)
              : spelling_check_dates(term->spelling, term->field.name, planner->error);
@@ -55,8 +66,7 @@ static Status read_text(Planner *planner, Term **term, Kind kind) {
   Status status = is_constant(*term) ? read_literal(planner, *term, kind) : ERR_DATA;
   if (status != ERR_DATA)
     return status;
-  if (is_column(*term))
-    TRY(check_column(planner, *term, kind));
+  TRY(prepare_reading(planner, *term, kind));
   if (kind == KIND_NUMBER)
     return wrap(planner, term, "read number");
   TRY(wrap(planner, term, kind == KIND_BOOLEAN ? "read boolean" : "read moment"));

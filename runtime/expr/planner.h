@@ -18,6 +18,14 @@ typedef struct Planner {
 /* How literals and computed text are read: dates and marks that could go two ways are refused. */
 extern const Spelling plain_spelling;
 
+/* The same for text that was cut from a column with decimal commas. */
+extern const Spelling comma_spelling;
+
+static inline bool uses_commas(const Spelling *spelling) {
+  return spelling->mark == MARK_COMMA ||
+         (spelling->mark == MARK_UNKNOWN && spelling->file_uses_commas);
+}
+
 /* compile.c */
 
 Status compile(Planner *planner, const Option *program, Term **root);
@@ -33,8 +41,8 @@ Status wrap(Planner *planner, Term **term, const char *name);
 /* Makes a term give values of a kind. Dates and timestamps are one kind for this. */
 Status convert(Planner *planner, Term **term, Kind kind);
 
-/* Fails if nothing has settled a column's decimal mark, or its order of day and month. */
-Status check_column(Planner *planner, const Term *term, Kind kind);
+/* Settles how a term's text is read as a kind. Fails if a column's values leave that in doubt. */
+Status prepare_reading(Planner *planner, Term *term, Kind kind);
 
 /* The kind of a choice between these terms: theirs if they agree, or else text. */
 Kind common_kind(Planner *planner, const Term *choice);

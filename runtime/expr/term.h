@@ -69,6 +69,7 @@ struct Term {
   int64_t detail;           /* a column's place, or whatever else the program says to the kernel */
   Field field;              /* of a column */
   const Spelling *spelling; /* how to read its text; or, for a kernel that spells, how to write */
+  const Term *cut_from;     /* the column that its text comes from, with any decimal marks intact */
   Value constant;
   const void *prepared; /* a compiled pattern, or a sorted list */
   Comparison compare;

@@ -35,6 +35,7 @@ describe("an expression's syntax", function()
   it("has SQL's precedence, in any letter case", function()
     gives {
       ["1 + 2 * 3 - 4 / 2"] = "5",
+      ["x--1"] = "2",
       ["10 - 2 - 3"] = "5",
       ["-2 * -x - -1"] = "3",
       ["7 DIV 2 + 7 % 4"] = "6",
@@ -166,6 +167,15 @@ describe("an expression's values", function()
     )
   end)
 
+  it("keep those commas in text that is cut from the column", function()
+    local data = csv "p;t\n1,5;2,5 €\n2,5;1.000 €\n"
+    gives({
+      ["replace(t, ' €', '') * 2"] = "5|2000",
+      ["left(t, 5) as part, try_cast(part as int)"] = "|1000",
+      ["replace(p, ',', '.') * 2"] = "3|5",
+    }, data)
+  end)
+
   it("do arithmetic on dates", function()
     gives({
       ["b - a"] = "30",
@@ -228,6 +238,7 @@ describe("a value that cannot be used", function()
       ["hp = 'lots' or hp > 6"] = "false|true|true|true",
       ["coalesce(n, 1 / 0, cast('x' as int))"] = "1|0|1|1",
       ["try_cast(hp as int)"] = "5|7||9",
+      ["hp in (5, 'lots')"] = "true|false|true|false",
       ["upper(hp)"] = "5|7|LOTS|9",
     }, data)
     refuses(data, "try_divide(hp, n)", "lots")

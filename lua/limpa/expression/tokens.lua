@@ -12,7 +12,7 @@ local tokens = {}
 local STACK = lpeg.Carg(1)
 local CONTEXT_BYTES = 40
 
-local comment = "--" * (1 - P "\n") ^ 0 + "/*" * (1 - P "*/") ^ 0 * "*/"
+local comment = "-- " * (1 - P "\n") ^ 0 + "/*" * (1 - P "*/") ^ 0 * "*/"
 local space = (S " \t\r\n" + "\194\160" + comment) ^ 0
 local digit = R "09"
 local letter = R("az", "AZ", "\128\255") - "\194\160" + "_"

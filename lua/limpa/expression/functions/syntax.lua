@@ -25,19 +25,21 @@ local function chain(call)
   return program.in_turn(steps)
 end
 
----Literals are looked up in a sorted list. Anything else is compared in turn.
+---Literals are looked up in sorted lists; text first, as it may match a stray. Anything else is
+---compared in turn.
 ---@param call limpa.Tree
 ---@return limpa.Tree
 local function membership(call)
-  local literals, tests = { call[1] }, {}
+  local lists, tests = { string = { call[1] }, number = { call[1] } }, {}
   for place = 2, #call do
-    if call[place].text or call[place].kind == "null" then
-      literals[#literals + 1] = call[place]
-    else
-      tests[#tests + 1] = tree.call("=", call[1], call[place])
+    local list = lists[call[place].kind]
+    table.insert(list or tests, list and call[place] or tree.call("=", call[1], call[place]))
+  end
+  for _, list in ipairs { lists.number, lists.string } do
+    if #list > 1 then
+      table.insert(tests, 1, primitive("in", list))
     end
   end
-  table.insert(tests, 1, #literals > 1 and primitive("in", literals) or tree.literal(false))
   return #tests == 1 and tests[1] or tree.apply("or", tests)
 end
 
