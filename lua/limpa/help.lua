@@ -11,7 +11,7 @@ local WIDEST = 100
 local WIDEST_TERM = 18
 
 local TIPS = {
-  { 'help "sort"', "An operator's options and an example. help(dr.sort) does the same." },
+  { 'help "sort"', "Or help(dr.sort): an operator's options and an example." },
   { 'help "functions"', "The functions that expressions can call." },
   { "_", "The last result. A line such as :count() carries on from it." },
   { "data:show()", "More rows and all columns; data:explain() gives the steps." },
@@ -101,9 +101,10 @@ function help.subjects()
   return names
 end
 
+---The declared name of a member of `dr`.
 ---@param subject any
 ---@return string?
-local function name_of(subject)
+function help.name_of(subject)
   for _, name in ipairs(declare.names()) do
     if subject == name or subject == declare.member(name) then
       return name
@@ -123,7 +124,7 @@ function help.text(subject)
   then
     return index(manual.topics()) .. "\n\n" .. glossary(TIPS)
   end
-  local declaration = declare.find(name_of(subject))
+  local declaration = declare.find(help.name_of(subject))
   local parts = { declaration and describe_operator(declaration) }
   parts[#parts + 1] = type(subject) == "string" and describe_function(subject) or nil
   if #parts == 0 then

@@ -6,7 +6,18 @@ local options = require "limpa.options"
 local manual = {}
 
 -- In the order of the work. Any other topic follows these.
-local TOPICS = { "Reading and writing", "Looking at data", "Cleansing" }
+local TOPICS = {
+  "Reading and writing",
+  "Lua tables",
+  "Looking at data",
+  "Cleansing",
+  "Rows",
+  "Columns",
+  "Combining",
+  "Reshaping",
+  "Auditing",
+  "Running",
+}
 
 ---@class limpa.Topic
 ---@field title string
@@ -16,7 +27,7 @@ local TOPICS = { "Reading and writing", "Looking at data", "Cleansing" }
 ---@param entries table[]
 ---@return limpa.Topic[]
 local function by_topic(entries)
-  local titled, titles = {}, { require("limpa.plan").unpack(TOPICS) }
+  local titled, titles = {}, options.with(TOPICS)
   for _, title in ipairs(TOPICS) do
     titled[title] = {}
   end

@@ -76,7 +76,8 @@ end
 ---@param declaration limpa.Declaration
 ---@return string
 local function constant_type(declaration)
-  if declaration.returns then
+  local member_type = (declaration.returns or ""):match "^table<string, (.*)>$"
+  if declaration.returns and not member_type then
     return declaration.returns
   end
   local name, keys = class_name(declaration, "Constants"), {}
@@ -87,12 +88,8 @@ local function constant_type(declaration)
   add(classes, "\n---@class %s", name)
   for _, key in ipairs(keys) do
     local value = declaration.value[key]
-    add(
-      classes,
-      "---@field %s %s",
-      key,
-      type(value) == "string" and ("%q"):format(value) or type(value)
-    )
+    local own_type = type(value) == "string" and ("%q"):format(value) or member_type or type(value)
+    add(classes, "---@field %s %s", key, own_type)
   end
   return name
 end

@@ -30,7 +30,11 @@ end
 function console.say(text, style)
   console.clear_progress()
   io.stdout:flush()
-  io.stderr:write(screen().paint(screen().lines(text), console.has_colour "stderr" and style), "\n")
+  local width = terminal.width "stderr"
+  text = screen().lines(text):gsub("[^\n]+", function(line)
+    return width and screen().width(line) > width and screen().wrap(line, width)
+  end)
+  io.stderr:write(screen().paint(text, console.has_colour "stderr" and style), "\n")
 end
 
 ---Says what a script can do without: nothing under --quiet.

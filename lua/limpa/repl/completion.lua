@@ -5,6 +5,9 @@ local declare = require "limpa.declare"
 local screen = require "limpa.screen"
 local terminal = require "limpa.terminal"
 
+---@class limpa.Option
+---@field fields? limpa.Option[] if its value is a list of tables, what those may hold
+
 local completion = {}
 
 local NAME = "[%a_][%w_]*"
@@ -15,8 +18,25 @@ local PATH_OPTIONS = { source = true, target = true, rules = true, statisticsInp
 ---@class limpa.Bracket
 ---@field mark string "(" or "{"
 ---@field callee? string the function whose arguments it is in
----@field option? string the option whose value is being typed
----@field is_nested? boolean it is inside such a value
+---@field specs limpa.Option[] the options that may be named in it
+---@field option? string the one whose value is being typed
+
+---@param callee string
+---@return limpa.Option[]
+local function options_of(callee)
+  local is_any_format = callee == "read" or callee == "write"
+  return (declare.find(is_any_format and callee .. "DelimitedText" or callee) or {}).options or {}
+end
+
+---@param bracket limpa.Bracket
+---@return limpa.Option?
+local function current_option(bracket)
+  for _, spec in ipairs(bracket.specs) do
+    if spec.name == bracket.option then
+      return spec
+    end
+  end
+end
 
 ---@param outer limpa.Bracket
 ---@param mark string
@@ -24,10 +44,11 @@ local PATH_OPTIONS = { source = true, target = true, rules = true, statisticsInp
 ---@return limpa.Bracket
 local function open_bracket(outer, mark, before)
   local callee = before:match("(" .. NAME .. ")%s*$")
-  if callee then
-    return { mark = mark, callee = callee }
+  local specs = callee and options_of(callee) or outer.specs
+  if not callee and outer.option then
+    specs = (current_option(outer) or {}).fields or {}
   end
-  return { mark = mark, callee = outer.callee, option = outer.option, is_nested = outer.mark == "{" }
+  return { mark = mark, callee = callee or outer.callee, specs = specs }
 end
 
 ---The innermost open bracket and, if a string is open, where its text starts.
@@ -35,7 +56,7 @@ end
 ---@return limpa.Bracket
 ---@return integer?
 local function scan(code)
-  local brackets, quote, start = { { mark = "" } }, nil, nil
+  local brackets, quote, start = { { mark = "", specs = {} } }, nil, nil
   for place, mark in code:gsub("\\.", "__"):gmatch "()([\"'(){}=,])" do
     local top, before = brackets[#brackets], code:sub(math.max(1, place - 60), place - 1)
     if quote then
@@ -46,24 +67,14 @@ local function scan(code)
       brackets[#brackets + 1] = open_bracket(top, mark, before)
     elseif mark == ")" or mark == "}" then
       brackets[math.max(#brackets, 2)] = nil
-    elseif top.mark == "{" and not top.is_nested then
+    elseif top.mark == "{" then
       top.option = mark == "=" and before:match("(" .. NAME .. ")%s*$") or nil
     end
   end
   if quote and code:sub(1, start - 2):find "[%w_]%s*$" then -- a call with no brackets
-    return open_bracket({ mark = "" }, "(", code:sub(1, start - 2)), start
+    return open_bracket(brackets[1], "(", code:sub(1, start - 2)), start
   end
   return brackets[#brackets], quote and start
-end
-
----@param callee? string
----@return limpa.Option[]
-local function options_of(callee)
-  local declaration = declare.find(callee) or {}
-  if declaration.otherOptions and (callee == "read" or callee == "write") then
-    return declare.find(callee .. "DelimitedText").options
-  end
-  return declaration.options or {}
 end
 
 ---@param typed string
@@ -102,22 +113,17 @@ end
 ---@return string word
 ---@return string[]
 local function in_string(code, typed, bracket, scope)
-  local callee = bracket.callee or ""
+  local callee, choices = bracket.callee or "", (current_option(bracket) or {}).choices
   local takes_path = callee:find "^read"
     or callee:find "^write"
     or callee == "save"
     or callee == "dofile"
-  if
-    PATH_OPTIONS[bracket.option] and not bracket.is_nested or (takes_path and bracket.mark == "(")
-  then
+  if PATH_OPTIONS[bracket.option] or (takes_path and bracket.mark == "(") then
     return paths(typed)
   elseif callee == "help" then
     return typed, require("limpa.help").subjects()
-  end
-  for _, spec in ipairs(options_of(callee)) do
-    if spec.name == bracket.option and spec.choices then
-      return typed, spec.choices
-    end
+  elseif choices then
+    return typed, choices
   end
   local names = columns(code, scope)
   for _, name in ipairs(names) do
@@ -199,7 +205,7 @@ local function candidates(code, scope)
   end
   local names = {}
   if bracket.mark == "{" and not bracket.option then
-    for place, spec in ipairs(options_of(bracket.callee)) do
+    for place, spec in ipairs(bracket.specs) do
       names[place] = spec.name .. " = "
     end
   end

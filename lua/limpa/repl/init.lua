@@ -5,6 +5,7 @@ local completion = require "limpa.repl.completion"
 local console = require "limpa.cli.console"
 local core = require "limpa.core"
 local display = require "limpa.display"
+local help = require "limpa.help"
 local literal = require "limpa.literal"
 local screen = require "limpa.screen"
 local terminal = require "limpa.terminal"
@@ -22,7 +23,10 @@ local GREETING = "Limpa %s. help() lists what there is, Tab completes, Ctrl-D le
 ---@param value any
 ---@return string
 local function shown(value)
-  if core.is_dataset(value) then
+  local name = type(value) == "function" and help.name_of(value)
+  if name or value == require "limpa" then
+    return help.text(name or nil)
+  elseif core.is_dataset(value) then
     return display.render(value, { colour = console.has_colour "stdout" })
   elseif
     type(value) == "string" or (type(value) == "table" and (getmetatable(value) or {}).__tostring)
@@ -188,7 +192,7 @@ end
 ---@return integer status
 return function(path, options)
   local repl = setmetatable({ scope = Scope.new(), transcript = Transcript.new() }, Repl)
-  _G.help = require("limpa.help").show
+  _G.help = help.show
   function _G.save(target)
     repl.transcript:save(target)
   end
