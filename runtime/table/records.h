@@ -28,7 +28,10 @@ typedef struct Records {
   bool has_quotes;
   bool has_needless_quotes; /* so the text is not what the encoder would write */
   bool has_crlf;
-  uint32_t inner_line_ends; /* how many LFs lie inside quotes; at least that, after a stop */
+  bool has_inner_line_ends; /* LFs inside quotes */
+  /* If it is given, a scan marks those LFs here: a bit for each byte from where it began. The bits
+   * past the last row that it found mean nothing. */
+  uint64_t *inner_line_ends;
 } Records;
 
 typedef enum ScanStop {
@@ -44,9 +47,6 @@ enum { SCAN_SLACK = 1200 };
  * first begins) to offset `size`. `capacity` is the length of `starts`. It looks little further
  * than the row that stops it, so the caller can mend that row, or make room, and call again. */
 ScanStop records_scan(Records *records, uint32_t size, size_t capacity);
-
-/* The same without AVX2, which records_scan uses where the processor has it. */
-ScanStop records_scan_portable(Records *records, uint32_t size, size_t capacity);
 
 /* The cells of one field, for the given rows, or for the first `count` if `rows` is NULL. Text is
  * copied to `scratch` only to undouble quotes. NULL when out of memory. */

@@ -13,6 +13,15 @@ typedef struct Classes {
  * False if it had to stop at a row of another width. */
 bool scan_accept_rows(Records *records, uint32_t line_ends, const uint32_t *end);
 
+typedef ScanStop (*Scan)(Records *records, uint32_t size, size_t capacity);
+
+ScanStop records_scan_portable(Records *records, uint32_t size, size_t capacity);
 ScanStop records_scan_avx2(Records *records, uint32_t size, size_t capacity);
+ScanStop records_scan_avx512(Records *records, uint32_t size, size_t capacity);
+
+enum { SCAN_FORMS = 3 };
+
+/* Lists the forms that this processor can run, the fastest last, and gives how many. */
+size_t scan_usable_forms(Scan forms[SCAN_FORMS]);
 
 #endif

@@ -25,16 +25,12 @@ static inline Classes classify(const char *bytes, Marks marks) {
                    match(low, high, '\n'), match(low, high, '\r')};
 }
 
-/* Multiplying by all ones without carries XORs each bit with all those below it. */
-static inline uint64_t prefix_xor(uint64_t bits) {
-  __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)bits), _mm_set1_epi8(-1), 0);
-  return (uint64_t)_mm_cvtsi128_si64(product);
-}
-
 static inline uint32_t count_trailing_zeros(uint64_t bits) {
   return (uint32_t)_tzcnt_u64(bits);
 }
 
+#include "table/scan_bits.h"
+#include "table/scan_clmul.h"
 #include "table/scan_loop.h"
 
 ScanStop records_scan_avx2(Records *records, uint32_t size, size_t capacity) {

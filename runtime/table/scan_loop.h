@@ -1,6 +1,6 @@
-/* The scanner, written once over 64 bytes at a time. A file that includes this first defines
- * `classify`, `prefix_xor` and `count_trailing_zeros` for its instruction
- * set, after including scan.h, and gets `scan`. */
+/* The scanner, written once over 64 bytes at a time. A file that includes this first includes
+ * scan.h and defines `classify`, `prefix_xor` and `put_starts` for its instruction set, and gets
+ * `scan`. */
 
 /* What one word of 64 bytes leaves for the next. All but `inside` are 0 or 1. */
 typedef struct Carry {
@@ -9,9 +9,11 @@ typedef struct Carry {
 
 typedef struct Scanner {
   Carry carry;
-  uint64_t quotes, needless_quotes, carriage_returns; /* not zero if any was seen */
+  uint64_t quotes, needless_quotes, carriage_returns,
+      inner_line_ends; /* not zero if any was seen */
   uint32_t *next_start;
-  uint32_t line_ends, inner_line_ends;
+  uint64_t *next_inner; /* a word for each of the stride's */
+  uint32_t line_ends;
 } Scanner;
 
 /* Rows are checked after this many bytes, which bounds the work that an odd row wastes. */
@@ -31,21 +33,6 @@ static inline uint64_t find_plain_closings(Carry *carry, uint64_t openings, uint
   unsigned __int128 sum = (unsigned __int128)ordinary + openings + carry->plain_run;
   carry->plain_run = (uint64_t)(sum >> 64);
   return (uint64_t)sum & closings;
-}
-
-/* Writes whole groups and then counts, which saves a mispredicted branch for each word. */
-static inline uint32_t *put_starts(uint32_t *starts, uint32_t base, uint64_t ends) {
-  uint32_t *end = starts + __builtin_popcountll(ends);
-  for (int group = 12;; group = 4) {
-#pragma GCC unroll 12
-    for (int i = 0; i < group; i++) {
-      starts[i] = base + count_trailing_zeros(ends);
-      ends &= ends - 1;
-    }
-    starts += group;
-    if (!ends)
-      return end;
-  }
 }
 
 /* Takes the bytes of `valid`. False if they hold a misplaced quote or a lone CR. */
@@ -70,9 +57,28 @@ static inline bool scan_word(Scanner *scanner, Classes found, uint32_t at, uint6
   scanner->quotes |= found.quotes & valid;
   scanner->carriage_returns |= returns & valid;
   scanner->line_ends += (uint32_t)__builtin_popcountll(found.line_feeds & ends & valid);
-  scanner->inner_line_ends += (uint32_t)__builtin_popcountll(found.line_feeds & inside & valid);
+  scanner->inner_line_ends |= *scanner->next_inner++ = found.line_feeds & inside & valid;
   scanner->next_start = put_starts(scanner->next_start, at + 1, ends & valid);
   return !wrong;
+}
+
+/* Takes whole words until one has a quote or a CR, and gives where that is. Many files have none,
+ * and this is half the work. */
+static inline uint32_t scan_plain_words(Scanner *scanner, const Records *records, uint32_t at,
+                                        uint32_t end) {
+  const char *bytes = records->bytes;
+  Marks marks = records->marks;
+  for (; end - at >= 64; at += 64) {
+    Classes found = classify(bytes + at, marks);
+    if (found.quotes | found.carriage_returns)
+      break;
+    uint64_t ends = found.separators | found.line_feeds;
+    scanner->carry.field_end = ends >> 63;
+    scanner->line_ends += (uint32_t)__builtin_popcountll(found.line_feeds);
+    *scanner->next_inner++ = 0;
+    scanner->next_start = put_starts(scanner->next_start, at + 1, ends);
+  }
+  return at;
 }
 
 static inline bool scan_stride(Scanner *scanner, const Records *records, uint32_t at,
@@ -80,6 +86,8 @@ static inline bool scan_stride(Scanner *scanner, const Records *records, uint32_
   const char *bytes = records->bytes;
   Marks marks = records->marks;
   uint64_t quoting = marks.quote == '\n' ? 0 : ~0ULL;
+  if (!(scanner->quotes | scanner->carriage_returns))
+    at = scan_plain_words(scanner, records, at, end);
   for (; at < end; at += 64) {
     Classes found = classify(bytes + at, marks);
     found.quotes &= quoting;
@@ -92,12 +100,15 @@ static inline bool scan_stride(Scanner *scanner, const Records *records, uint32_
 static ScanStop scan(Records *records, uint32_t size, size_t capacity) {
   uint32_t *first = records->starts + (size_t)records->count * records->width;
   Scanner scanner = {.carry.field_end = 1, .next_start = first + 1, .line_ends = records->count};
+  uint64_t unwanted[STRIDE / 64];
   ScanStop stop = SCAN_END;
   for (size_t at = *first; at < size && stop == SCAN_END; at += STRIDE) {
     if ((size_t)(scanner.next_start - records->starts) + STRIDE + 16 > capacity) {
       stop = SCAN_FULL;
       break;
     }
+    scanner.next_inner =
+        records->inner_line_ends ? records->inner_line_ends + (at - *first) / 64 : unwanted;
     bool regular =
         scan_stride(&scanner, records, (uint32_t)at, (uint32_t)min_size(at + STRIDE, size));
     if (!scan_accept_rows(records, scanner.line_ends, scanner.next_start) || !regular)
@@ -106,6 +117,6 @@ static ScanStop scan(Records *records, uint32_t size, size_t capacity) {
   records->has_quotes |= scanner.quotes != 0;
   records->has_needless_quotes |= scanner.needless_quotes != 0;
   records->has_crlf |= scanner.carriage_returns != 0;
-  records->inner_line_ends += scanner.inner_line_ends;
+  records->has_inner_line_ends |= scanner.inner_line_ends != 0;
   return stop;
 }

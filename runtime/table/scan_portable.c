@@ -27,6 +27,7 @@ static inline uint32_t count_trailing_zeros(uint64_t bits) {
   return (uint32_t)__builtin_ctzll(bits | 1ULL << 63);
 }
 
+#include "table/scan_bits.h"
 #include "table/scan_loop.h"
 
 ScanStop records_scan_portable(Records *records, uint32_t size, size_t capacity) {

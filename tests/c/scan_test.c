@@ -1,16 +1,15 @@
-/* Compares both forms of the vector scanner with libcsv, on random text that is mostly regular. */
+/* Compares each form of the vector scanner with libcsv, on random text that is mostly regular. */
 #include <csv.h>
 #include <stdio.h>
 
-#include "table/records.h"
+#include "table/scan.h"
 
 enum { TEXTS = 20000, MOST_BYTES = 4000, MOST_WIDTH = 6 };
-
-typedef ScanStop (*Scan)(Records *records, uint32_t size, size_t capacity);
 
 typedef struct Text {
   char bytes[2 * MOST_BYTES + PADDING];
   uint32_t size, width;
+  uint32_t rarity; /* of quotes and CRs */
   Marks marks;
 } Text;
 
@@ -32,8 +31,9 @@ static void put(Text *text, char byte) {
 }
 
 static void put_field(Text *text, uint64_t *state) {
-  const char inner[] = {'a', ' ', '\xC3', '7', text->marks.separator, '\n', '\r', text->marks.quote};
-  bool quoted = draw(state, 3) == 0;
+  const char inner[] = {'a',  ' ',  '\xC3',           '7', text->marks.separator,
+                        '\n', '\r', text->marks.quote};
+  bool quoted = draw(state, text->rarity) == 0;
   if (quoted)
     put(text, text->marks.quote);
   for (uint32_t left = draw(state, draw(state, 20) ? 6 : 150); left > 0; left--) {
@@ -47,6 +47,7 @@ static void put_field(Text *text, uint64_t *state) {
 
 static void make_text(Text *text, uint64_t *state) {
   text->size = 0;
+  text->rarity = draw(state, 2) ? 3 : 200;
   text->width = 1 + draw(state, MOST_WIDTH);
   text->marks = draw(state, 2) ? STANDARD_MARKS : (Marks){'\t', '\''};
   for (uint32_t size = draw(state, MOST_BYTES); text->size < size; put(text, '\n')) {
@@ -55,7 +56,7 @@ static void make_text(Text *text, uint64_t *state) {
         put(text, text->marks.separator);
       put_field(text, state);
     }
-    if (draw(state, 4) == 0)
+    if (draw(state, text->rarity) == 0)
       put(text, '\r');
   }
   const char damage[] = {text->marks.quote, text->marks.separator, '\n', '\r', 'x'};
@@ -111,7 +112,8 @@ static bool same_cells(const Records *records, const Oracle *oracle, Arena *scra
     const Cell *cells = records_cells(records, field, NULL, records->count, scratch);
     for (uint32_t row = 0; row < records->count; row++) {
       const uint32_t *end = &oracle->ends[row * records->width + field];
-      if (!cells || !slice_equal(cell_text(cells[row]), (Slice){oracle->values + end[0], end[1] - end[0]}))
+      if (!cells ||
+          !slice_equal(cell_text(cells[row]), (Slice){oracle->values + end[0], end[1] - end[0]}))
         return false;
     }
   }
@@ -121,10 +123,12 @@ static bool same_cells(const Records *records, const Oracle *oracle, Arena *scra
 /* The scanner starts with little room, so that it also has to resume. */
 static bool agrees(Scan scan, const Text *text, const Oracle *oracle, Arena *scratch) {
   uint32_t *starts = ARENA_ZEROED(scratch, uint32_t, 4 * MOST_BYTES + SCAN_SLACK);
-  Records records = {.bytes = text->bytes, .starts = starts, .width = text->width, .marks = text->marks};
+  Records records = {
+      .bytes = text->bytes, .starts = starts, .width = text->width, .marks = text->marks};
   for (size_t room = 16; scan(&records, text->size, room + SCAN_SLACK) == SCAN_FULL;)
     room += 500;
-  return records.count == oracle->rows && starts[(size_t)records.count * records.width] == oracle->size &&
+  return records.count == oracle->rows &&
+         starts[(size_t)records.count * records.width] == oracle->size &&
          same_cells(&records, oracle, scratch);
 }
 
@@ -135,15 +139,17 @@ int main(void) {
   memory_init(&memory);
   Arena scratch = arena_make(&memory);
   uint64_t state = 1, rows = 0;
+  Scan forms[SCAN_FORMS];
+  size_t form_count = scan_usable_forms(forms);
   int failures = 0;
   for (int i = 0; i < TEXTS; i++) {
     make_text(&text, &state);
     consult(&oracle, &text);
     rows += oracle.rows;
     arena_rewind(&scratch, (ArenaMark){0});
-    if (!agrees(records_scan, &text, &oracle, &scratch) ||
-        !agrees(records_scan_portable, &text, &oracle, &scratch))
-      failures += fprintf(stderr, "the scanner and libcsv differ on text %d\n", i) > 0;
+    for (size_t form = 0; form < form_count; form++)
+      if (!agrees(forms[form], &text, &oracle, &scratch))
+        failures += fprintf(stderr, "form %zu and libcsv differ on text %d\n", form, i) > 0;
   }
   arena_free(&scratch);
   return failures > 0 || rows < TEXTS;

@@ -35,6 +35,7 @@ void block_init(Block *block, const Layout *layout, OnError on_error, Memory *me
                    .window = window_make(memory, layout->input, layout->end),
                    .mended = empty,
                    .starts = empty,
+                   .inner_line_ends = empty,
                    .jumps = empty,
                    .spare = arena_make(memory),
                    .bad_rows = empty};
@@ -48,6 +49,7 @@ void block_free(Block *block) {
   window_free(&block->window);
   buffer_free(&block->mended);
   buffer_free(&block->starts);
+  buffer_free(&block->inner_line_ends);
   buffer_free(&block->jumps);
   buffer_free(&block->bad_rows);
   arena_free(&block->spare);
@@ -69,6 +71,9 @@ static Status pass_lines(Block *block, uint32_t lines, uint32_t next_row) {
   if (block_line_of(block, next_row) == block->lines)
     return OK;
   Jump jump = {next_row, block->lines};
+  size_t count = BUFFER_COUNT(&block->jumps, Jump);
+  if (count > 0 && BUFFER_ITEMS(&block->jumps, Jump)[count - 1].row == next_row)
+    block->jumps.size -= sizeof jump;
   return buffer_append(&block->jumps, &jump, sizeof jump);
 }
 
@@ -88,9 +93,8 @@ static Slice whole_row(const Records *records, uint32_t row) {
   return records_span(records, row, 0, records->width);
 }
 
-/* A comment, or a blank line in a table of one column, may have the shape of a row. */
 static uint32_t count_true_rows(const Records *found, const Syntax *syntax) {
-  if (syntax->comment.size == 0 && found->width > 1 && syntax->separator.bytes[0] != ' ')
+  if (!skipped_lines_may_fit(syntax, found->width))
     return found->count;
   uint32_t row = 0;
   while (row < found->count && !is_skipped_line(syntax, whole_row(found, row)))
@@ -98,14 +102,25 @@ static uint32_t count_true_rows(const Records *found, const Syntax *syntax) {
   return row;
 }
 
+/* Passes the found rows from `*passed` to the one that holds an LF at `place`, and counts that LF.
+ */
+static Status pass_inner_line_end(Block *block, const Records *found, size_t place,
+                                  uint32_t *passed) {
+  uint32_t first = *passed;
+  while (found->starts[(size_t)*passed * found->width] <= place)
+    ++*passed;
+  return pass_lines(block, *passed - first + 1, block->records.count + *passed);
+}
+
 static Status pass_found_lines(Block *block, const Records *found) {
-  uint32_t first = block->records.count;
-  if (found->inner_line_ends == 0)
-    return pass_lines(block, found->count, first + found->count);
-  block->records.inner_line_ends += found->inner_line_ends;
-  for (uint32_t row = 0; row < found->count; row++)
-    TRY(pass_lines(block, 1 + count_byte(whole_row(found, row), '\n'), first + row + 1));
-  return OK;
+  size_t from = found->starts[0], to = found->starts[(size_t)found->count * found->width];
+  uint32_t passed = 0;
+  for (size_t at = from; found->has_inner_line_ends && at < to; at += 64) {
+    uint64_t bits = found->inner_line_ends[(at - from) / 64];
+    for (bits &= to - at < 64 ? (1ULL << (to - at)) - 1 : ~0ULL; bits; bits &= bits - 1)
+      TRY(pass_inner_line_end(block, found, at + (size_t)__builtin_ctzll(bits), &passed));
+  }
+  return pass_lines(block, found->count - passed, block->records.count + found->count);
 }
 
 /* Adds rows that were found in the window, and whose starts follow the block's own. */
@@ -125,20 +140,24 @@ static Status add_found_rows(Block *block, const Records *found) {
   records->has_quotes |= found->has_quotes;
   records->has_needless_quotes |= found->has_needless_quotes;
   records->has_crlf |= found->has_crlf;
+  records->has_inner_line_ends |= found->has_inner_line_ends;
   return OK;
 }
 
 /* Takes the regular rows at the window's place that end by `end`. `*refused` says that the last
  * of those that the scanner found were no rows. */
 static Status scan_rows(Block *block, size_t end, bool *refused) {
-  size_t at = block->window.at, fields = (end - at) / 4;
+  size_t at = block->window.at, fields = min_size((end - at) / 4, SPARE_FIELDS);
+  TRY(buffer_reserve(&block->inner_line_ends, (end - at) / 8 + sizeof(uint64_t)));
   Records found = {.bytes = block->window.text.bytes,
+                   .inner_line_ends = BUFFER_ITEMS(&block->inner_line_ends, uint64_t),
                    .width = block->records.width,
                    .marks = block->records.marks};
   do {
     if (!(found.starts = block_reserve_fields(block, fields + SCAN_SLACK)))
       return ERR_MEMORY;
     found.starts[0] = (uint32_t)at;
+    found.count = 0;
     fields = 2 * fields + found.width;
   } while (records_scan(&found, (uint32_t)end, block_room_for_fields(block)) == SCAN_FULL);
   uint32_t rows = count_true_rows(&found, &block->layout->syntax);
@@ -159,7 +178,9 @@ static Status scan_at_pace(Block *block, Pace *pace) {
     TRY(scan_rows(block, end, &refused));
     size_t taken = block->window.at - at;
     pace->reach = refused ? 2 * taken + LEAST_REACH : min_size(2 * pace->reach, pace->end);
-    pace->patience = taken > 0 ? 0 : (uint32_t)min_size(2 * pace->patience + 1, MAX_PATIENCE);
+    pace->patience = taken > (refused ? LEAST_REACH : 0)
+                         ? 0
+                         : (uint32_t)min_size(2 * pace->patience + 1, MAX_PATIENCE);
     pace->wait = pace->patience / 2;
     if (refused || taken == 0 || end == pace->plain_end)
       return OK;
@@ -178,10 +199,22 @@ static void find_plain_end(const Block *block, Pace *pace) {
   pace->plain_end = window->at + utf8_valid_prefix(text);
 }
 
-static Status take_odd_row(Block *block, const Pace *pace, Error *error) {
+static Status take_simple_rows(Block *block, const Pace *pace) {
+  uint32_t count = block->records.count;
+  TRY(block_transcribe(block, pace->plain_end));
+  return pass_lines(block, block->records.count - count, block->records.count);
+}
+
+/* A row that only runs past the scanner's end, by a line end in a cell, is given back to it. */
+static Status take_odd_row(Block *block, Pace *pace, Error *error) {
   Window *window = &block->window;
   TRY(window_split(window, &block->layout->syntax, error));
   const Split *split = &window->split;
+  if (window->at + split->size > pace->end) {
+    *pace = (Pace){.end = window->at + split->size, .reach = split->size};
+    find_plain_end(block, pace);
+    return OK;
+  }
   if (split_width(split) > 0)
     TRY(block_mend_row(block, window->at + split->size <= pace->plain_end));
   else
@@ -191,8 +224,7 @@ static Status take_odd_row(Block *block, const Pace *pace, Error *error) {
 }
 
 static bool is_full(const Block *block) {
-  size_t fields = (size_t)block->records.count * block->records.width;
-  return fields > SPARE_FIELDS + block->window.text.size;
+  return block_count_fields(block) > SPARE_FIELDS + block->window.text.size;
 }
 
 static Status read_rows(Block *block, Error *error) {
@@ -206,8 +238,11 @@ static Status read_rows(Block *block, Error *error) {
   while (block_is_partial(block) && !is_full(block)) {
     if (window->at > pace.plain_end)
       find_plain_end(block, &pace);
-    if (is_scannable(&block->layout->syntax))
+    bool scannable = is_scannable(&block->layout->syntax);
+    if (scannable)
       TRY(scan_at_pace(block, &pace));
+    if (block_is_partial(block) && (!scannable || pace.patience > 1))
+      TRY(take_simple_rows(block, &pace));
     if (block_is_partial(block))
       TRY(take_odd_row(block, &pace, error));
   }

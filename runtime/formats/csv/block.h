@@ -24,7 +24,8 @@ typedef struct Block {
   Style style; /* of the records */
   Window window;
   Buffer mended, starts;
-  Buffer jumps; /* where the rows' lines are not consecutive */
+  Buffer inner_line_ends; /* for the scanner */
+  Buffer jumps;           /* where the rows' lines are not consecutive */
   Arena spare;
 
   uint64_t start, limit; /* its rows begin at the one, and before the other */

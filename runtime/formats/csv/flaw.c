@@ -55,11 +55,12 @@ Status fault_fail(const Fault *fault, const Layout *layout, uint64_t line, Error
           "are only text here",
       [FLAW_SURPLUS] =
           "Quote any cell that holds the separator, check fieldSeparator and skipCount",
-      [FLAW_ENCODING] = "If the file is not UTF-8, name its encoding, as in charset = \"windows-1252\""};
+      [FLAW_ENCODING] =
+          "If the file is not UTF-8, name its encoding, as in charset = \"windows-1252\""};
   error_set(error, "%s, line %llu, ", input_name(layout->input), (unsigned long long)line);
   fault_explain(fault, layout, error);
   error_append(error, ". %s", remedies[fault->flaw]);
-  if (fault->flaw != FLAW_ENCODING)
+  if (fault->flaw != FLAW_ENCODING && layout->columns.count > 0)
     error_append(error, ", or set onError = \"reject\" to put such rows aside");
   return ERR_DATA;
 }

@@ -1,21 +1,5 @@
 #include "formats/csv/mend.h"
 
-static size_t count_fields(const Block *block) {
-  return (size_t)block->records.count * block->records.width;
-}
-
-uint32_t *block_reserve_fields(Block *block, size_t fields) {
-  block->starts.size = block->starts.capacity; /* so that growing keeps them all */
-  size_t size = (count_fields(block) + fields + 1) * sizeof(uint32_t);
-  if (size > block->starts.size && buffer_reserve(&block->starts, size - block->starts.size) != OK)
-    return NULL;
-  return BUFFER_ITEMS(&block->starts, uint32_t) + count_fields(block);
-}
-
-size_t block_room_for_fields(const Block *block) {
-  return block->starts.capacity / sizeof(uint32_t) - count_fields(block);
-}
-
 /* What lies before the first row is copied too, so that the starts stay true. */
 Status block_start_mending(Block *block) {
   if (block->is_mended)

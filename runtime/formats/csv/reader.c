@@ -117,7 +117,7 @@ static Status accept_block(Task *task, Block *block, uint64_t *line) {
     uint32_t last = records->count - 1;
     reader->total_line = is_total(records, last) ? *line + block_line_of(block, last) : 0;
   }
-  if (records->inner_line_ends > 0)
+  if (records->has_inner_line_ends)
     reader->multiline = true;
   if (block->is_stopped) {
     const BadRow *bad = BUFFER_ITEMS(&block->bad_rows, BadRow);
@@ -161,8 +161,6 @@ static Status emit(Task *task, const Block *block, uint64_t line) {
   arena_rewind(task->scratch, mark);
   return OK;
 }
-
-
 
 static void report_progress(Task *task, const Layout *layout, uint64_t done) {
   uint64_t size = input_size(layout->input);

@@ -18,18 +18,6 @@ void split_free(Split *split) {
   buffer_free(&split->unquoted);
 }
 
-static bool is_padding(char byte) {
-  return byte == ' ' || byte == '\t';
-}
-
-Slice without_padding(Slice text) {
-  while (text.size > 0 && is_padding(text.bytes[0]))
-    text = slice_after(text, 1);
-  while (text.size > 0 && is_padding(text.bytes[text.size - 1]))
-    text.size--;
-  return text;
-}
-
 uint32_t count_byte(Slice text, char byte) {
   uint32_t count = 0;
   for (size_t at = 0; at < text.size; at += 16) {
@@ -58,13 +46,6 @@ size_t line_size(Slice text) {
 
 static Slice between(const char *from, const char *to) {
   return (Slice){from, (size_t)(to - from)};
-}
-
-static inline bool begins_with(Slice text, Slice start) {
-  size_t same = 0;
-  while (same < start.size && same < text.size && text.bytes[same] == start.bytes[same])
-    same++;
-  return same == start.size;
 }
 
 static inline bool is_separator(const Cursor *cursor, const char *at) {

@@ -85,13 +85,35 @@ static inline size_t line_end_size(Slice text) {
 /* Whether the text begins with a blank line or a comment. */
 bool is_skipped_line(const Syntax *syntax, Slice text);
 
+/* Whether such a line could have the shape of a row. */
+static inline bool skipped_lines_may_fit(const Syntax *syntax, uint32_t width) {
+  return syntax->comment.size > 0 || width == 1 || syntax->separator.bytes[0] == ' ';
+}
+
 /* split_is_bare, for a line without its line end. */
 bool is_bare_line(Slice line, Slice separator);
 
 /* How many times `byte` occurs in padded text. */
 uint32_t count_byte(Slice text, char byte);
 
+static inline bool is_padding(char byte) {
+  return byte == ' ' || byte == '\t';
+}
+
 /* Drops spaces and tabs from both ends. */
-Slice without_padding(Slice text);
+static inline Slice without_padding(Slice text) {
+  while (text.size > 0 && is_padding(text.bytes[0]))
+    text = slice_after(text, 1);
+  while (text.size > 0 && is_padding(text.bytes[text.size - 1]))
+    text.size--;
+  return text;
+}
+
+static inline bool begins_with(Slice text, Slice start) {
+  size_t same = 0;
+  while (same < start.size && same < text.size && text.bytes[same] == start.bytes[same])
+    same++;
+  return same == start.size;
+}
 
 #endif
