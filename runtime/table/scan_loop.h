@@ -62,7 +62,7 @@ static inline bool scan_word(Scanner *scanner, Classes found, uint32_t at, uint6
   return !wrong;
 }
 
-/* Takes whole words until one has a quote or a CR, and gives where that is. Many files have none,
+/* Takes whole words until one has a quote or a lone CR, and gives where that is. Many files have none,
  * and this is half the work. */
 static inline uint32_t scan_plain_words(Scanner *scanner, const Records *records, uint32_t at,
                                         uint32_t end) {
@@ -70,8 +70,11 @@ static inline uint32_t scan_plain_words(Scanner *scanner, const Records *records
   Marks marks = records->marks;
   for (; end - at >= 64; at += 64) {
     Classes found = classify(bytes + at, marks);
-    if (found.quotes | found.carriage_returns)
+    uint64_t last_return = scanner->carry.carriage_return;
+    if (found.quotes | (follow(found.carriage_returns, &last_return) & ~found.line_feeds))
       break;
+    scanner->carry.carriage_return = last_return;
+    scanner->carriage_returns |= found.carriage_returns;
     uint64_t ends = found.separators | found.line_feeds;
     scanner->carry.field_end = ends >> 63;
     scanner->line_ends += (uint32_t)__builtin_popcountll(found.line_feeds);
@@ -86,7 +89,7 @@ static inline bool scan_stride(Scanner *scanner, const Records *records, uint32_
   const char *bytes = records->bytes;
   Marks marks = records->marks;
   uint64_t quoting = marks.quote == '\n' ? 0 : ~0ULL;
-  if (!(scanner->quotes | scanner->carriage_returns))
+  if (!scanner->quotes)
     at = scan_plain_words(scanner, records, at, end);
   for (; at < end; at += 64) {
     Classes found = classify(bytes + at, marks);
