@@ -25,21 +25,63 @@ static Status plan(Node *node, Error *error) {
   return config->spares_missing ? node_settle(input, config->columns, error) : OK;
 }
 
+/* Most columns have nothing to trim, which shows without decoding them: each field starts and ends
+ * with visible ASCII that is no quote. In an empty field, separators are what is looked at. */
+static bool is_plainly_trim(const Column *column, uint32_t first, uint32_t end) {
+  const Records *records = column->records;
+  if (!records || column->rows || records->starts[column->field + 1] < 2)
+    return false;
+  int8_t floor = (int8_t)(records->marks.quote > ' ' ? records->marks.quote : ' ');
+  const int8_t *bytes = (const int8_t *)records->bytes;
+  size_t width = records->width;
+  const uint32_t *starts = records->starts + first * width + column->field;
+  int doubts = 0;
+#pragma GCC unroll 4
+  for (uint32_t row = first; row < end; row++, starts += width)
+    doubts |= (bytes[starts[0]] - floor - 1) | (bytes[(size_t)starts[1] - 2] - floor - 1);
+  return doubts >= 0;
+}
+
+/* Plain spaces come off a short cell without a branch on how many there are. */
+static inline Slice trim_padded(Slice text) {
+  if (text.size < 32) {
+    unsigned others =
+        truth_bits(load16(text.bytes) != ' ') | truth_bits(load16(text.bytes + 16) != ' ') << 16;
+    others &= (1U << text.size) - 1;
+    size_t start = (size_t)__builtin_ctz(others | 1U << 31) % 31;
+    text = (Slice){text.bytes + start, 31 - (size_t)__builtin_clz(others << 1 | 1) - start};
+  }
+  return text_trim(text);
+}
+
 static Status trim_column(Task *task, Batch *batch, uint32_t column) {
   const Cell *cells = batch_cells(batch, column);
-  if (!cells)
+  Cell *trimmed = ARENA_ARRAY(task->scratch, Cell, batch->count);
+  if (!cells || !trimmed)
     return ERR_MEMORY;
-  uint32_t row = 0, count = batch->count;
-  while (row < count && text_trim(cell_text(cells[row])).size == cells[row].size)
-    row++;
-  if (row == count)
-    return OK;
-  Cell *trimmed = batch_copy_cells(batch, column);
-  if (!trimmed)
+  bool is_changed = false;
+  for (uint32_t row = 0, count = batch->count; row < count; row++) {
+    trimmed[row] = cell_make(trim_padded(cell_text(cells[row])), cells[row].type);
+    is_changed |= trimmed[row].size != cells[row].size;
+  }
+  return is_changed ? task_replace_column(task, batch, column, trimmed) : OK;
+}
+
+/* It looks at a few rows of every column at a time, while those are in the nearest cache. */
+static Status trim_columns(Task *task, Batch *batch, Columns columns) {
+  enum { TILE = 64 };
+  bool *is_suspect = ARENA_ZEROED(task->scratch, bool, columns.count);
+  if (!is_suspect)
     return ERR_MEMORY;
-  for (; row < count; row++)
-    trimmed[row] = cell_make(text_trim(cell_text(cells[row])), cells[row].type);
-  return task_replace_column(task, batch, column, trimmed);
+  for (uint32_t first = 0; first < batch->count; first += TILE) {
+    uint32_t end = (uint32_t)min_size(first + TILE, batch->count);
+    for (uint32_t i = 0; i < columns.count; i++)
+      is_suspect[i] =
+          is_suspect[i] || !is_plainly_trim(&batch->columns[columns.items[i]], first, end);
+  }
+  for (uint32_t i = 0; i < columns.count; i++)
+    TRY(is_suspect[i] ? trim_column(task, batch, columns.items[i]) : OK);
+  return OK;
 }
 
 static Status change_column(Task *task, Batch *batch, uint32_t column) {
@@ -61,10 +103,10 @@ static Status change_column(Task *task, Batch *batch, uint32_t column) {
 
 static Status transform(Task *task, Batch *batch) {
   const Config *config = task->step->config;
-  for (uint32_t i = 0; i < config->columns.count; i++) {
-    uint32_t column = config->columns.items[i];
-    TRY(config->change ? change_column(task, batch, column) : trim_column(task, batch, column));
-  }
+  if (!config->change)
+    return trim_columns(task, batch, config->columns);
+  for (uint32_t i = 0; i < config->columns.count; i++)
+    TRY(change_column(task, batch, config->columns.items[i]));
   return OK;
 }
 

@@ -15,10 +15,11 @@ enum { DAYS_PER_400_YEARS = 146097, DAYS_PER_4_YEARS = 1461 };
 static inline Civil civil_from_days(int64_t days) {
   uint32_t quarters = 4 * (uint32_t)(days + DAYS_BEFORE_1970) + 3;
   uint32_t century = quarters / DAYS_PER_400_YEARS, in_century = quarters % DAYS_PER_400_YEARS | 3;
-  uint32_t day_of_year = in_century % DAYS_PER_4_YEARS / 4, month = (5 * day_of_year + 2) / 153;
-  return (Civil){.year = (int)(100 * century + in_century / DAYS_PER_4_YEARS + (month >= 10)),
-                 .month = (int)(month < 10 ? month + 3 : month - 9),
-                 .day = (int)(day_of_year - (153 * month + 2) / 5 + 1)};
+  /* One product holds the month, 3 to 14, and the day: Neri and Schneider's method. */
+  uint32_t date = 2141 * (in_century % DAYS_PER_4_YEARS / 4) + 197913, is_early = date >> 16 > 12;
+  return (Civil){.year = (int)(100 * century + in_century / DAYS_PER_4_YEARS + is_early),
+                 .month = (int)((date >> 16) - 12 * is_early),
+                 .day = (int)((date & 0xFFFF) / 2141 + 1)};
 }
 
 Civil civil_from_seconds(int64_t seconds) {
@@ -36,8 +37,11 @@ bool date_format_has_pattern(DateFormat format) {
 }
 
 static inline char *put_two(char *to, int value) {
-  to[0] = (char)('0' + (unsigned)value / 10);
-  to[1] = (char)('0' + (unsigned)value % 10);
+  static const char PAIRS[] = "00010203040506070809101112131415161718192021222324"
+                              "25262728293031323334353637383940414243444546474849"
+                              "50515253545556575859606162636465666768697071727374"
+                              "75767778798081828384858687888990919293949596979899";
+  memcpy(to, PAIRS + 2 * (size_t)value, 2);
   return to + 2;
 }
 
@@ -47,7 +51,7 @@ static inline char *put_after(char *to, char separator, int value) {
 }
 
 static inline char *put_year(char *to, int year) {
-  return put_two(put_two(to, year / 100), year % 100);
+  return put_two(put_two(to, (int)((unsigned)year / 100 % 100)), (int)((unsigned)year % 100));
 }
 
 static char *put_digits(char *to, int value, size_t count) {
@@ -56,7 +60,7 @@ static char *put_digits(char *to, int value, size_t count) {
   return to + count;
 }
 
-static char *put_iso_time(char *to, Moment moment) {
+static __attribute__((noinline)) char *put_iso_time(char *to, Moment moment) {
   int of_day = (int)(moment.seconds - moment_days(moment) * SECONDS_PER_DAY);
   to = put_after(put_after(put_after(to, 'T', of_day / 3600), ':', of_day / 60 % 60), ':',
                  of_day % 60);

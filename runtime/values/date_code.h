@@ -69,6 +69,9 @@ typedef struct Layout {
   bool has_order; /* the day and the month were both numbers, before the year */
 } Layout;
 
+/* moment_parse without its shortcuts. */
+bool moment_parse_slowly(Slice text, DateFormat format, DayOrder order, Moment *moment);
+
 /* moment_parse for a format with no pattern. It also tells the layout. */
 bool moment_parse_layout(Slice text, DateFormat format, DayOrder order, Moment *moment,
                          Layout *layout);

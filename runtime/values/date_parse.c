@@ -253,7 +253,7 @@ bool moment_parse_layout(Slice text, DateFormat format, DayOrder order, Moment *
   return read_any_date(&reader, order) && make_moment(&reader, moment);
 }
 
-bool moment_parse(Slice text, DateFormat format, DayOrder order, Moment *moment) {
+bool moment_parse_slowly(Slice text, DateFormat format, DayOrder order, Moment *moment) {
   if (date_format_patterns(format).size == 0)
     return moment_parse_layout(text, format, order, moment, NULL);
   return parse_by_patterns(text_trim(text), format, moment) || moment_parse_iso(text, moment);

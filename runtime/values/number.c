@@ -147,7 +147,7 @@ bool number_from_digits(const Digits *digits, Number *number) {
 /* Adds the digits that start `text` to the end of `*value`, and gives the text after them. */
 static inline Slice take_digits(Slice text, uint64_t *value) {
   while (text.size >= 8) {
-    uint64_t word = load_word(text.bytes) ^ 0x3030303030303030;
+    uint64_t word = load_word(text.bytes) ^ ASCII_ZEROS;
     if (bytes_over_nine(word))
       break;
     *value = *value * 100000000 + value_of_eight_digits(word);

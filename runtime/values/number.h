@@ -88,6 +88,8 @@ typedef struct NumberTraits {
 
 bool number_inspect(Slice text, DecimalMark mark, Number *number, NumberTraits *traits);
 
+#define ASCII_ZEROS 0x3030303030303030ULL
+
 /* The value of a word whose bytes are each 0 to 9, the first being the most significant. */
 static inline uint64_t value_of_eight_digits(uint64_t word) {
   word = (word * (1 + (10 << 8)) >> 8) & 0x00FF00FF00FF00FF;
@@ -106,7 +108,7 @@ static inline bool number_parse_short(Slice cell, DecimalMark mark, Number *numb
   size_t negative = cell.bytes[0] == '-', size = cell.size - negative;
   if (size - 1 >= 8)
     return false;
-  uint64_t word = (load_word(cell.bytes + negative) ^ 0x3030303030303030) << (64 - 8 * size);
+  uint64_t word = (load_word(cell.bytes + negative) ^ ASCII_ZEROS) << (64 - 8 * size);
   uint64_t others = bytes_over_nine(word);
   int64_t scale = 0;
   if (others) {
@@ -122,9 +124,22 @@ static inline bool number_parse_short(Slice cell, DecimalMark mark, Number *numb
   return true;
 }
 
+/* The same for 9 to 16 bare digits, as IDs and epochs have. */
+static inline bool number_parse_long(Slice cell, Number *number) {
+  if (cell.size - 9 >= 8)
+    return false;
+  uint64_t high = (load_word(cell.bytes) ^ ASCII_ZEROS) << (128 - 8 * cell.size);
+  uint64_t low = load_word(cell.bytes + cell.size - 8) ^ ASCII_ZEROS;
+  if (bytes_over_nine(high) | bytes_over_nine(low))
+    return false;
+  uint64_t digits = value_of_eight_digits(high) * 100000000 + value_of_eight_digits(low);
+  *number = number_from_integer((int64_t)digits);
+  return true;
+}
+
 /* number_parse, faster, for padded text. */
 static inline bool number_parse_padded(Slice cell, DecimalMark mark, Number *number) {
-  if (number_parse_short(cell, mark, number))
+  if (number_parse_short(cell, mark, number) || number_parse_long(cell, number))
     return true;
   Number parsed = {0}; /* a copy lets the caller's stay in registers */
   bool is_number = number_parse(cell, mark, &parsed);

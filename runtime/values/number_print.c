@@ -7,7 +7,6 @@
 #include "values/wide.h"
 
 enum { EIGHT_DIGITS = 100000000 };
-static const uint64_t ASCII_ZEROS = 0x3030303030303030;
 
 /* The inverse of value_of_eight_digits. Each step splits every lane of the word in two. */
 static inline uint64_t eight_digits_of(uint64_t value) {
@@ -32,7 +31,8 @@ static inline size_t print_short(uint64_t value, size_t scale, char *to) {
   store_digits(to, word >> 8 * skipped);
   to[whole] = '.';
   store_digits(to + whole + 1, fraction);
-  return whole + (fraction ? 9 - (size_t)__builtin_clzll(fraction) / 8 : 0);
+  size_t kept = (size_t)(63 - __builtin_clzll(fraction << 8 | 1)) / 8;
+  return whole + kept + (kept > 0);
 }
 
 static size_t print_unsigned(uint64_t value, char *to) {

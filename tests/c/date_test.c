@@ -1,7 +1,7 @@
 /* Dates against the C library's calendar, and worked examples. */
 #include <time.h>
 
-#include "values/date.h"
+#include "values/date_code.h"
 #include "values_check.h"
 
 static void test_calendar(void) {
@@ -91,7 +91,29 @@ static void test_damaged_spellings(void) {
   }
 }
 
+static void test_shortcuts_agree_with_the_parser(void) {
+  static const char *const TEXTS[] = {"2020-02-28T23:59:59Z", "11/12/2021 10:00:00", "30.01.0001"};
+  static const char CODE[] = {DATE_MONTH, '/', DATE_DAY, '/', DATE_YEAR, DATE_OR, DATE_EXCEL};
+  for (int round = 0; round < 200000; round++) {
+    char bytes[24] = {0};
+    const char *whole = TEXTS[random_below(COUNT_OF(TEXTS))];
+    Slice text = {bytes, random_below(2) ? strlen(whole) : 10};
+    memcpy(bytes, whole, text.size);
+    for (size_t changes = random_below(4); changes > 0; changes--)
+      bytes[random_below(text.size)] = "00123469-/.: T"[random_below(14)];
+    DateFormat format = {CODE, random_below(2) * sizeof CODE};
+    DayOrder order = random_below(3);
+    Moment quick, slow;
+    bool is_read = moment_parse_slowly(text, format, order, &slow);
+    EXPECT(moment_parse(text, format, order, &quick) == is_read, bytes);
+    EXPECT(!is_read || (moment_compare(quick, slow) == 0 && quick.has_time == slow.has_time &&
+                        quick.has_offset == slow.has_offset),
+           bytes);
+  }
+}
+
 int main(void) {
+  test_shortcuts_agree_with_the_parser();
   test_calendar();
   test_spellings();
   test_damaged_spellings();
