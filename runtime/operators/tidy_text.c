@@ -44,27 +44,32 @@ static bool is_plainly_trim(const Column *column, uint32_t first, uint32_t end) 
 
 /* Plain spaces come off a short cell without a branch on how many there are. */
 static inline Slice trim_padded(Slice text) {
-  if (text.size < 32) {
-    unsigned others =
-        truth_bits(load16(text.bytes) != ' ') | truth_bits(load16(text.bytes + 16) != ' ') << 16;
-    others &= (1U << text.size) - 1;
-    size_t start = (size_t)__builtin_ctz(others | 1U << 31) % 31;
-    text = (Slice){text.bytes + start, 31 - (size_t)__builtin_clz(others << 1 | 1) - start};
+  unsigned spaces =
+      truth_bits(load16(text.bytes) == ' ') | truth_bits(load16(text.bytes + 16) == ' ') << 16;
+  unsigned others = text.size < 32 ? ~spaces & ((1U << text.size) - 1) : 0;
+  if (others) {
+    size_t start = (size_t)__builtin_ctz(others);
+    text = (Slice){text.bytes + start, 32 - (size_t)__builtin_clz(others) - start};
   }
   return text_trim(text);
 }
 
 static Status trim_column(Task *task, Batch *batch, uint32_t column) {
   const Cell *cells = batch_cells(batch, column);
-  Cell *trimmed = ARENA_ARRAY(task->scratch, Cell, batch->count);
-  if (!cells || !trimmed)
+  if (!cells)
     return ERR_MEMORY;
-  bool is_changed = false;
-  for (uint32_t row = 0, count = batch->count; row < count; row++) {
+  uint32_t row = 0, count = batch->count;
+  while (row < count && text_trim(cell_text(cells[row])).size == cells[row].size)
+    row++;
+  if (row == count)
+    return OK;
+  Cell *trimmed = ARENA_ARRAY(task->scratch, Cell, count);
+  if (!trimmed)
+    return ERR_MEMORY;
+  memcpy(trimmed, cells, row * sizeof *cells);
+  for (; row < count; row++)
     trimmed[row] = cell_make(trim_padded(cell_text(cells[row])), cells[row].type);
-    is_changed |= trimmed[row].size != cells[row].size;
-  }
-  return is_changed ? task_replace_column(task, batch, column, trimmed) : OK;
+  return task_replace_column(task, batch, column, trimmed);
 }
 
 /* It looks at a few rows of every column at a time, while those are in the nearest cache. */

@@ -69,13 +69,15 @@ bool spelling_is_missing_slowly(const Spelling *spelling, Slice cell);
 static inline bool spelling_is_missing(const Spelling *spelling, Slice cell) {
   if (cell.size == 0)
     return true;
-  /* No blank and no usual marker ends in a digit, or is long with both ends visible. */
-  char first = cell.bytes[0], last = cell.bytes[cell.size - 1];
-  if (!spelling->markers &&
-      (is_digit(last) || (is_visible_ascii(first) && (spelling->kind == KIND_TEXT ||
-                                                      (cell.size > 4 && is_visible_ascii(last))))))
+  if (spelling->markers)
+    return spelling_is_missing_slowly(spelling, cell);
+  /* No usual marker ends in a digit, or is long with no space at either end. */
+  char last = cell.bytes[cell.size - 1];
+  if (spelling->kind != KIND_TEXT && is_digit(last))
     return false;
-  return spelling_is_missing_slowly(spelling, cell);
+  bool may_be_marker = spelling->kind != KIND_TEXT && (cell.size <= 4 || !is_visible_ascii(last));
+  return (may_be_marker || may_start_space(cell.bytes[0])) &&
+         spelling_is_missing_slowly(spelling, cell);
 }
 
 /* Reading. Ask first whether the cell is missing: a marker such as `-999` reads as a number. */

@@ -84,8 +84,13 @@ static inline bool is_visible_ascii(char byte) {
 Slice text_trim_start(Slice text);
 Slice text_trim_end(Slice text);
 
+/* False for visible ASCII, and for the letters of most alphabets. */
+static inline bool may_start_space(char byte) {
+  return ((uint8_t)byte <= ' ') | ((uint8_t)byte == 0xC2) | ((uint8_t)byte > 0xE0);
+}
+
 static inline Slice text_trim(Slice text) {
-  if (text.size > 0 && !is_visible_ascii(text.bytes[0]))
+  if (text.size > 0 && may_start_space(text.bytes[0]))
     text = text_trim_start(text);
   if (text.size > 0 && !is_visible_ascii(text.bytes[text.size - 1]))
     text = text_trim_end(text);
@@ -94,7 +99,7 @@ static inline Slice text_trim(Slice text) {
 
 /* Empty, or only spaces. */
 static inline bool text_is_blank(Slice text) {
-  return text.size == 0 || (!is_visible_ascii(text.bytes[0]) && text_trim_start(text).size == 0);
+  return text.size == 0 || (may_start_space(text.bytes[0]) && text_trim_start(text).size == 0);
 }
 
 /* Changes. Each sets `*result` to `text` itself if nothing changes, and else to text in the arena.
