@@ -164,7 +164,7 @@ static Split split_readings(Reading *readings, size_t count, Number pivot) {
 
 /* Hoare's selection. Pivots are random, so that no order of the input makes it slow. */
 static Number select_rank(Reading *readings, size_t count, uint64_t rank, uint64_t random) {
-  for (;;) {
+  while (count > 1) {
     random = random * 6364136223846793005 + 1442695040888963407;
     Number pivot = reading_number(readings[(random >> 16) % count]);
     Split split = split_readings(readings, count, pivot);
@@ -178,6 +178,7 @@ static Number select_rank(Reading *readings, size_t count, uint64_t rank, uint64
       count -= split.above;
     }
   }
+  return number_reduce(reading_number(*readings));
 }
 
 Between percentile_place(uint64_t count, Number fraction) {

@@ -41,7 +41,7 @@ static Status keep_latest(Gaps *gaps, Series series) {
   uint32_t count = series.group_count == 1 ? min_size(series.count, 1) : series.count;
   for (uint32_t row = 0; row < count; row++) {
     Carry *carry = &carries[series.groups[row]];
-    if (carry->latest.bytes == carry->kept.bytes)
+    if (!carry->latest.bytes || carry->latest.bytes == carry->kept.bytes)
       continue;
     TRY(kept_cell_set(&carry->kept, carry->latest, &gaps->texts));
     carry->latest = kept_cell_get(&carry->kept);

@@ -43,7 +43,7 @@ end
 ---Records a statistic, and that it is the replacement.
 ---@param field limpa.ModelField
 ---@param column limpa.ColumnFill
----@param kind string
+---@param kind? string
 ---@param value string|number
 local function set_statistic(field, column, kind, value)
   field.statistics = { [fill.STATISTICS[column.statistic.method]] = value }
@@ -73,7 +73,7 @@ end
 
 ---@param learnt limpa.Model
 ---@param names string[]
----@param keys string[][]
+---@param keys table[] the keys, or the groups of another model
 local function add_groups(learnt, names, keys)
   if #names > 0 then
     learnt.groupKeys, learnt.groups = names, {}
