@@ -12,7 +12,7 @@
 
 typedef struct Marks {
   char separator;
-  char quote; /* '\n' for none */
+  char quote; /* for none, a byte that the text lacks */
 } Marks;
 
 #define STANDARD_MARKS ((Marks){',', '"'})

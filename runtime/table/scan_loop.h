@@ -26,6 +26,11 @@ static inline uint64_t follow(uint64_t bits, uint64_t *carry) {
   return moved;
 }
 
+/* The bits of `valid` below the first of `wrong`. */
+static inline uint64_t up_to_first(uint64_t wrong, uint64_t valid) {
+  return valid & ((wrong & -wrong) - 1);
+}
+
 /* Adding a field's opening quote to the run of ordinary bytes after it carries to the first byte
  * that is not ordinary. If that is the closing quote, the field needed none. */
 static inline uint64_t find_plain_closings(Carry *carry, uint64_t openings, uint64_t ordinary,
@@ -36,34 +41,38 @@ static inline uint64_t find_plain_closings(Carry *carry, uint64_t openings, uint
 }
 
 /* Takes the bytes of `valid`. False if they hold a misplaced quote or a lone CR. */
-static inline bool scan_word(Scanner *scanner, Classes found, uint32_t at, uint64_t valid) {
+static inline __attribute__((always_inline)) bool scan_word(Scanner *scanner, Classes found,
+                                                            uint32_t at, uint64_t valid) {
   Carry *carry = &scanner->carry;
   uint64_t inside = prefix_xor(found.quotes) ^ carry->inside;
   carry->inside = (uint64_t)((int64_t)inside >> 63);
   uint64_t openings = found.quotes & inside, closings = found.quotes & ~inside;
-  uint64_t breaks = found.separators | found.line_feeds;
-  uint64_t ends = breaks & ~inside, returns = found.carriage_returns & ~inside;
+  uint64_t breaks = found.separators | found.line_feeds, ends = breaks & ~inside;
   uint64_t after_end = follow(ends, &carry->field_end);
   uint64_t after_closing = follow(closings, &carry->closing);
-  uint64_t wrong = (openings & ~(after_end | after_closing)) |
-                   (after_closing & ~(ends | returns | openings)) |
-                   (follow(returns, &carry->carriage_return) & ~found.line_feeds);
+  uint64_t wrong = (openings & ~(after_end | after_closing)) | (after_closing & ~(ends | openings));
+  uint64_t ordinary = inside & ~breaks;
+  if (found.carriage_returns | carry->carriage_return) {
+    uint64_t returns = found.carriage_returns & ~inside;
+    wrong = (wrong & ~returns) | (follow(returns, &carry->carriage_return) & ~found.line_feeds);
+    ordinary &= ~found.carriage_returns;
+    scanner->carriage_returns |= returns & up_to_first(wrong, valid);
+  }
   wrong &= valid;
-  valid &= (wrong & -wrong) - 1;
+  if (__builtin_expect(wrong != 0, 0))
+    valid = up_to_first(wrong, valid);
 
-  uint64_t ordinary = inside & ~(breaks | found.carriage_returns);
   uint64_t plain = find_plain_closings(carry, openings & after_end, ordinary, closings);
   scanner->needless_quotes |= follow(plain, &carry->plain_closing) & ~openings & valid;
   scanner->quotes |= found.quotes & valid;
-  scanner->carriage_returns |= returns & valid;
   scanner->line_ends += (uint32_t)__builtin_popcountll(found.line_feeds & ends & valid);
   scanner->inner_line_ends |= *scanner->next_inner++ = found.line_feeds & inside & valid;
   scanner->next_start = put_starts(scanner->next_start, at + 1, ends & valid);
   return !wrong;
 }
 
-/* Takes whole words until one has a quote or a lone CR, and gives where that is. Many files have none,
- * and this is half the work. */
+/* Takes whole words until one has a quote or a lone CR, and gives where that is. Many files have
+ * none, and this is half the work. */
 static inline uint32_t scan_plain_words(Scanner *scanner, const Records *records, uint32_t at,
                                         uint32_t end) {
   const char *bytes = records->bytes;
@@ -88,16 +97,12 @@ static inline bool scan_stride(Scanner *scanner, const Records *records, uint32_
                                uint32_t end) {
   const char *bytes = records->bytes;
   Marks marks = records->marks;
-  uint64_t quoting = marks.quote == '\n' ? 0 : ~0ULL;
   if (!scanner->quotes)
     at = scan_plain_words(scanner, records, at, end);
-  for (; at < end; at += 64) {
-    Classes found = classify(bytes + at, marks);
-    found.quotes &= quoting;
-    if (!scan_word(scanner, found, at, end - at >= 64 ? ~0ULL : (1ULL << (end - at)) - 1))
+  for (; end - at >= 64; at += 64)
+    if (!scan_word(scanner, classify(bytes + at, marks), at, ~0ULL))
       return false;
-  }
-  return true;
+  return at == end || scan_word(scanner, classify(bytes + at, marks), at, (1ULL << (end - at)) - 1);
 }
 
 static ScanStop scan(Records *records, uint32_t size, size_t capacity) {

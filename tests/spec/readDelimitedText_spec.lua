@@ -71,6 +71,10 @@ describe("readDelimitedText", function()
       reads('a\n1\n\n \n""\n2\n', 'a\n1\n""\n2\n')
     end)
 
+    it("may follow more comments than a sample holds", function()
+      reads(("# a, comment\n"):rep(9000) .. "a;b\n1;2\n", "a,b\n1,2\n", { lineComment = "#" })
+    end)
+
     it("of bare separators are dropped at the end only", function()
       reads("a,b\n,\n1,2\n" .. (",\n\n , \n"):rep(30), "a,b\n,\n1,2\n")
       reads('a,b\n1,2\n"",\n,\n', 'a,b\n1,2\n"",\n')
@@ -91,7 +95,11 @@ describe("readDelimitedText", function()
     end)
 
     it("get a notice if the last looks like a total", function()
-      support.contains(reads("a,b\nx,2\nTotal:,2\n", "a,b\nx,2\nTotal:,2\n"), "line 3", "skipFooter")
+      support.contains(
+        reads("a,b\nx,2\nTotal:,2\n", "a,b\nx,2\nTotal:,2\n"),
+        "line 3",
+        "skipFooter"
+      )
     end)
 
     it("may be none", function()
@@ -103,7 +111,8 @@ describe("readDelimitedText", function()
 
   describe("names", function()
     it("are trimmed, and made free where blank or repeated", function()
-      local notices = reads("t ,t,t_2,,field4\n1,2,3,4,5\n", "t,t_3,t_2,field4_2,field4\n1,2,3,4,5\n")
+      local notices =
+        reads("t ,t,t_2,,field4\n1,2,3,4,5\n", "t,t_3,t_2,field4_2,field4\n1,2,3,4,5\n")
       support.contains(notices, 'column 2 is called "t_3"')
     end)
 
@@ -129,7 +138,11 @@ describe("readDelimitedText", function()
     end)
 
     it("get a notice if a row of units follows", function()
-      support.contains(reads("a,b\n,kg\nx,2\ny,3\n", "a,b\n,kg\nx,2\ny,3\n"), "line 2", "headerRows")
+      support.contains(
+        reads("a,b\n,kg\nx,2\ny,3\n", "a,b\n,kg\nx,2\ny,3\n"),
+        "line 2",
+        "headerRows"
+      )
     end)
 
     it("choose and order columns", function()
@@ -143,7 +156,7 @@ describe("readDelimitedText", function()
       it(("finds %q"):format(separator), function()
         local text = ("id_name\n1_Ana\n2_Bo\n"):gsub("_", separator)
         assert.equal(separator, csv(text):dialect().fieldSeparator)
-        assert.equal("", reads(text, "id,name\n1,Ana\n2,Bo\n"))
+        assert.equal(separator == " ", reads(text, "id,name\n1,Ana\n2,Bo\n") ~= "")
       end)
     end
 
@@ -208,7 +221,10 @@ describe("readDelimitedText", function()
     it("take their kind from a schema, which alters no cell", function()
       local schema = dr.schema():DOUBLE("n"):STRING("s"):DATE("d", "DD/MM/YYYY")
       local data = csv("n,s,d\n1.10,10,03/04/2021\n1.1,9,02/05/2021\n", { schema = schema })
-      assert.equal("n,s,d\n1.10,10,03/04/2021\n", data:removeDuplicates({ groupKeys = "n" }):toText())
+      assert.equal(
+        "n,s,d\n1.10,10,03/04/2021\n",
+        data:removeDuplicates({ groupKeys = "n" }):toText()
+      )
       assert.same({ "10", "9" }, data:sort({ sortKeys = "s" }):column "s")
       assert.same({ "2021-04-03", "2021-05-02" }, data:column "d")
     end)
@@ -253,6 +269,12 @@ describe("readDelimitedText", function()
       end)
     end)
 
+    it("include those that the charset cannot decode", function()
+      local data = csv("a,b\n\233,1\n\129,2\n", { charset = "windows-1252", onError = "reject" })
+      assert.same({ "é" }, data:column "a")
+      assert.same({ 3 }, data.rejects:column "line")
+    end)
+
     it("cost one line however far the next quote is", function()
       local rows = ("2,a fairly long and ordinary cell\n"):rep(100000)
       for _, tail in ipairs { "", '3,"x"\n' } do
@@ -275,7 +297,8 @@ describe("readDelimitedText", function()
 end)
 
 describe("on random text, readDelimitedText", function()
-  local CELLS = { "", "x", "007", "é東", "a b", "a,b;c::d", 'say "hi"', "two\nlines", "cr\r\nlf", ":" }
+  local CELLS =
+    { "", "x", "007", "é東", "a b", "a,b;c::d", 'say "hi"', "two\nlines", "cr\r\nlf", ":" }
 
   local function spell(random, cell, separator)
     local is_inch = cell == 'say "hi"' and random:chance(0.5)
@@ -338,13 +361,15 @@ describe("on random text, readDelimitedText", function()
   end)
 
   it("reads any bytes alike under every setting", function()
-    local BITS = { "a", "a", ",", ",", "\n", "\n", "\r", '"', '"', " ", "\\", "#", "::", "é", "\200" }
+    local BITS =
+      { "a", "a", ",", ",", "\n", "\n", "\r", '"', '"', " ", "\\", "#", "::", "é", "\200" }
     for seed = 1, 300 do
       local random, bits = support.random(seed), {}
       for place = 1, random:integer(0, 200) do
         bits[place] = random:pick(BITS)
       end
-      local text = random:pick { "x\n", "x,y\n", "x,y,z\n", "x::y\n", "x, y\n" } .. table.concat(bits)
+      local text = random:pick { "x\n", "x,y\n", "x,y,z\n", "x::y\n", "x, y\n" }
+        .. table.concat(bits)
       local options = {
         skipCount = 0,
         onError = random:pick { "keep", "reject", "null" },

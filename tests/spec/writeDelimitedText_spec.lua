@@ -69,7 +69,8 @@ describe("writeDelimitedText", function()
   it("writes random tables so that they read back", function()
     for seed = 1, 60 do
       local random = support.random(seed)
-      local columns = random:pick { { a = "awkward" }, { a = "awkward", b = "word", c = "decimal" } }
+      local columns =
+        random:pick { { a = "awkward" }, { a = "awkward", b = "word", c = "decimal" } }
       local input = support.randomTable(random, { columns = columns, missing = 0.5 })
       local marks = {
         fieldSeparator = random:pick { ",", ";", "\t", "::", " " },

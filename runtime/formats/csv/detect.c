@@ -235,7 +235,8 @@ static bool is_column_with_commas(const Sample *sample) {
 static Status settle_for_less(Detector *detector, Syntax syntax, Reading *best) {
   TRY(try_separator(detector, syntax, syntax.separator, best));
   bool has_commas = is_column_with_commas(detector->sample);
-  bool is_one_quoted_column = 2 * best->quoting_rows > detector->sample->count && best->flawed_rows == 0;
+  bool is_one_quoted_column =
+      2 * best->quoting_rows > detector->sample->count && best->flawed_rows == 0;
   if (!is_one_quoted_column && contains(detector->sample->text, " "))
     TRY(try_spaces(detector, syntax, best));
   if (has_commas && best->width < 2)

@@ -5,7 +5,7 @@
 #include "table/encode.h"
 
 /* A sample grows past its usual size only to hold a few long lines. */
-enum { SAMPLE_SIZE = 32 << 10, SAMPLE_LINES = 4, MAX_SAMPLE_SIZE = 2 << 20, TAIL_SIZE = 4096 };
+enum { SAMPLE_SIZE = 32 << 10, SAMPLE_LINES = 8, MAX_SAMPLE_SIZE = 2 << 20, TAIL_SIZE = 4096 };
 
 typedef struct Finder {
   Layout *layout;
@@ -71,12 +71,25 @@ static Status skip_first_lines(Finder *finder, Error *error) {
   return window_skip_lines(window, layout->skipped_lines, error);
 }
 
+/* Comments at the top could fill the sample. */
+static Status skip_first_comments(Finder *finder, Error *error) {
+  Window *window = &finder->window;
+  Slice comment = finder->layout->syntax.comment;
+  for (size_t end = 0; comment.size > 0; finder->layout->skipped_lines++) {
+    TRY(window_line_end(window, window->at, &end, error));
+    if (!begins_with(window_rest(window), comment))
+      break;
+    TRY(window_skip_lines(window, 1, error));
+  }
+  return OK;
+}
+
 static Status open_sample(Window *window, Error *error) {
   if (window->at > 0 && !window->is_last)
     TRY(window_open(window, window_place(window), SAMPLE_SIZE, error));
   for (size_t size = SAMPLE_SIZE; !window->is_last && size < MAX_SAMPLE_SIZE;) {
     Slice rest = window_rest(window);
-    for (int line = 0; line < 2 * SAMPLE_LINES && rest.size > 0; line++)
+    for (int line = 0; line < SAMPLE_LINES && rest.size > 0; line++)
       rest = slice_after(rest, min_size(line_size(rest) + 1, rest.size));
     if (rest.size > 0)
       break;
@@ -136,10 +149,12 @@ static void study_sample(Finder *finder, const Sample *sample, uint32_t header) 
   const Syntax *syntax = &layout->syntax;
   const SampleRow *first = &sample->rows[header];
   Unknowns unknown = finder->unknown;
-  layout->findings = (Findings){.padding = unknown.padding && syntax->padded,
+  layout->findings = (Findings){.spaces = unknown.separator && syntax->separator.bytes[0] == ' ',
+                                .padding = unknown.padding && syntax->padded,
                                 .escapes = unknown.escape && syntax->escape != NO_MARK,
                                 .odd_quote = unknown.quote && syntax->quote != '"',
-                                .has_one_column = unknown.separator && first->width == 1 && holds_separators(sample)};
+                                .has_one_column = unknown.separator && first->width == 1 &&
+                                                  holds_separators(sample)};
   if (first->text.bytes + first->text.size < sample->text.bytes + sample->text.size)
     layout->line_end = line_end_after(first);
   layout->quotes_all = quotes_every_cell(sample, header);
@@ -196,6 +211,7 @@ static Status find(Finder *finder, Error *error) {
   Layout *layout = finder->layout;
   take_options(finder);
   TRY(skip_first_lines(finder, error));
+  TRY(skip_first_comments(finder, error));
   TRY(detect(finder, error));
   layout->first_line = layout->skipped_lines + 1;
   TRY(layout->has_header

@@ -11,9 +11,9 @@
 typedef struct Findings {
   uint32_t title_rows;
   Excerpt title;
-  bool padding, escapes, odd_quote; /* these were detected, not given */
-  bool has_one_column; /* though most rows hold a usual separator */
-  uint64_t second_header_line; /* where a row looks like more of the header, or 0 */
+  bool spaces, padding, escapes, odd_quote; /* these were detected, not given */
+  bool has_one_column;                      /* though most rows hold a usual separator */
+  uint64_t second_header_line;              /* where a row looks like more of the header, or 0 */
 } Findings;
 
 typedef struct Layout {

@@ -51,6 +51,7 @@ static Status tell_of_syntax(Node *node, const Layout *layout) {
     bool applies;
     const char *text;
   } notices[] = {
+      {found->spaces, "spaces are read as separators. Set fieldSeparator = \",\" if they are text"},
       {found->padding, "the header is padded with spaces, so cells are trimmed. Set trim = false "
                        "to keep the spaces"},
       {found->escapes, "backslashes are read as escapes. Set escape = \"\" if they are text"},
@@ -59,7 +60,7 @@ static Status tell_of_syntax(Node *node, const Layout *layout) {
       {found->odd_quote && layout->syntax.quote != NO_MARK,
        "apostrophes are read as quotes. Set fieldDelimiter to choose"},
       {found->has_one_column, "the first row has one cell, so each line is read as one. If it is a "
-  "title, set skipCount"}};
+                              "title, set skipCount"}};
   for (size_t i = 0; i < COUNT_OF(notices); i++)
     if (notices[i].applies)
       TRY(node_notice(node, "%s: %s", input_name(layout->input), notices[i].text));

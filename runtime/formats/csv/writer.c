@@ -1,22 +1,8 @@
-/* The sink that writes delimited text, such that the reader gives the same cells back. */
+/* Writes rows as delimited text, such that the reader gives the same cells back. */
+#include "formats/csv/writer.h"
+
 #include "engine/reading.h"
-#include "formats/csv/detect.h"
-#include "formats/csv/reader.h"
-#include "table/encode.h"
-
-typedef struct Writer {
-  TextSink sink;
-  Style style;
-  bool for_spreadsheet;
-  const Option *null_value; /* NULL to leave missing cells as they are */
-  /* Rows of bare separators wait here until it is known whether they are the last. */
-  Buffer bare_rows;
-  Origin first_bare_row;
-} Writer;
-
-static const Schema *schema_of(const Step *step) {
-  return &step->node->inputs[0]->schema;
-}
+#include "formats/csv/layout.h"
 
 static Status plan(Node *node, Error *error) {
   Columns all;
@@ -52,9 +38,8 @@ static Status disarm(Cell *cell, Arena *arena) {
   return OK;
 }
 
-/* `spelling` is NULL for the header. */
-static Status respell_column(const Writer *writer, Batch *batch, uint32_t column,
-                             const Spelling *spelling) {
+Status respell_column(const Writer *writer, Batch *batch, uint32_t column,
+                      const Spelling *spelling) {
   Cell *cells = batch_copy_cells(batch, column);
   bool changed = false;
   if (!cells)
@@ -86,10 +71,6 @@ static Status find_unwritable(Batch *batch, const Style *style, uint32_t *row, u
   }
   return OK;
 }
-
-#define NEEDS_QUOTES                                                                               \
-  "holds the separator or a line end, so it would not read back without quotes; choose another "   \
-  "fieldSeparator, or a fieldDelimiter"
 
 /* --- Rows that the reader would skip --- */
 
@@ -198,76 +179,7 @@ static Status finish(Step *step, Error *error) {
   return output_finish(writer->sink.output, error);
 }
 
-/* --- The header --- */
-
-/* A first row that looked like data is written as it was read, so that it gains no made-up names.
- */
-static const char *heading_of(const Field *field) {
-  const DelimitedSource *source = delimited_source(field->traits->source);
-  if (!source || !source->layout.header_is_data)
-    return field->name;
-  uint32_t column = source->selected.items[field->traits->column];
-  bool is_renamed = strcmp(field->name, source->layout.columns.fields[column].name) != 0;
-  return is_renamed ? field->name : source->layout.headings[column];
-}
-
-static Status write_header(Step *step, Error *error) {
-  Writer *writer = step->state;
-  const Schema *schema = schema_of(step);
-  Batch header = {.scratch = &step->arena};
-  Cell *names = ARENA_ARRAY(&step->arena, Cell, schema->count);
-  if (!names)
-    return ERR_MEMORY;
-  TRY(batch_reset(&header, 1, schema->count, NULL));
-  for (uint32_t i = 0; i < schema->count; i++) {
-    names[i] = cell_make(slice_of(heading_of(&schema->fields[i])), CELL_STRING);
-    TRY(batch_set_cells(&header, i, &names[i]));
-    TRY(respell_column(writer, &header, i, NULL));
-    if (writer->style.quote == '\n' && needs_quotes(cell_text(names[i]), &writer->style))
-      return FAIL(error, ERR_DATA, "the name \"%s\" " NEEDS_QUOTES,
-                  text_excerpt(cell_text(names[i])).text);
-  }
-  Style style = writer->style;
-  /* A lone name that holds a usual separator would be read as several. */
-  style.quote_all |= schema->count == 1 && style.quote != '\n' && holds_usual_separator(cell_text(names[0]));
-  TRY(encode_rows(&header, &style, &writer->sink.pieces[0], NULL));
-  return output_write(writer->sink.output, buffer_slice(&writer->sink.pieces[0]), error);
-}
-
-static Status check_same_columns(const Layout *old, const Schema *schema, Error *error) {
-  const Schema *columns = &old->columns;
-  for (uint32_t i = 0; old->has_header && i < min_size(columns->count, schema->count); i++) {
-    Slice was = slice_of(columns->fields[i].name), name = slice_of(schema->fields[i].name);
-    bool is_disarmed = was.bytes[0] == '\'' && slice_equal(slice_after(was, 1), name);
-    if (!slice_equal(was, text_trim(name)) && !is_disarmed)
-      return FAIL(
-          error, ERR_DATA,
-          "cannot append to %s: its column %u is \"%s\", not \"%s\". Order the columns with "
-          "selectFields, or set header = false if it has no header",
-          input_name(old->input), i + 1, text_excerpt(was).text, text_excerpt(name).text);
-  }
-  if (columns->count == schema->count)
-    return OK;
-  return FAIL(error, ERR_DATA, "cannot append to %s: it has %u columns, and the rows have %u",
-              input_name(old->input), columns->count, schema->count);
-}
-
-/* Rows that are appended are written as the file is, where the options do not say. */
-static Status follow_existing(Step *step, bool *has_rows, Error *error) {
-  Writer *writer = step->state;
-  const Option *options = &step->node->options;
-  Layout old;
-  TRY(layout_find(&old, writer->sink.existing.input, options, &step->arena, error));
-  *has_rows = old.columns.count > 0;
-  if (!*has_rows)
-    return OK;
-  writer->style.separator = old.syntax.separator;
-  writer->style.quote = old.syntax.quote == NO_MARK ? '\n' : old.syntax.quote;
-  if (!option_has(options, "recordSeparator"))
-    writer->style.line_end = (Slice){arena_copy(&step->arena, old.line_end), old.line_end.size};
-  return writer->style.line_end.bytes ? check_same_columns(&old, schema_of(step), error)
-                                      : ERR_MEMORY;
-}
+/* --- The operator --- */
 
 static void take_options(Writer *writer, const Option *options) {
   Style *style = &writer->style;
@@ -299,11 +211,7 @@ static Status prepare(Step *step, Error *error) {
   TRY(text_sink_open(step, option_flag(options, "byteOrderMark"), writer->style.line_end, error));
   if (schema_of(step)->count == 0)
     return step_read(step, 0, skip_rows);
-  bool continues = false;
-  if (writer->sink.existing.input)
-    TRY(follow_existing(step, &continues, error));
-  if (!continues && option_flag(options, "header"))
-    TRY(write_header(step, error));
+  TRY(writer_start_table(step, error));
   return step_read(step, 0, write_rows);
 }
 

@@ -3,7 +3,13 @@
 local ROWS, REPEATS, RUNS = 10000, 50, 5
 
 local LATIN = { "Ana Diaz", "Bo Chen", "Cyril Novak", "Dara Okafor", "Hana Sato", "Nils Berg" }
-local CYRILLIC = { "Анна Орлова", "Борис Ким", "Вера Лосева", "Глеб Юдин", "Дина Маслова" }
+local CYRILLIC = {
+  "Анна Орлова",
+  "Борис Ким",
+  "Вера Лосева",
+  "Глеб Юдин",
+  "Дина Маслова",
+}
 
 local function cells(row, names)
   local name = names[row * 7 % #names + 1]
