@@ -69,15 +69,49 @@ static void add_subject(Inquiry *inquiry, const Traits *traits, Kind use) {
   subject->survey.wants_dates = use == KIND_DATE;
 }
 
+static Status survey_all(Node *source, uint64_t rows, Arena *arena, Inquiry *inquiry,
+                         Error *error) {
+  *inquiry =
+      (Inquiry){.subjects = ARENA_ARRAY(arena, Subject, source->schema.count), .rows_left = rows};
+  if (!inquiry->subjects)
+    return ERR_MEMORY;
+  for (uint32_t column = 0; column < source->schema.count; column++) {
+    add_subject(inquiry, source->schema.fields[column].traits, KIND_UNKNOWN);
+    inquiry->subjects[column].column = column;
+  }
+  return inquire(source, inquiry, error);
+}
+
+static bool depends_on_file(Survey survey) {
+  DecimalMark as_it_is = survey_finish(&survey).mark;
+  survey.spelling.file_uses_commas = true;
+  return survey.spelling.file_may_use_commas && survey.saw_point_or_group &&
+         survey_finish(&survey).mark != as_it_is;
+}
+
+/* `1.250` is a decimal unless the file uses decimal commas, which any column may show, far down. */
+static Status consult_other_columns(Node *source, Inquiry *inquiry, Arena *arena, Error *error) {
+  bool matters = false, uses_commas = false;
+  for (uint32_t i = 0; i < inquiry->count; i++)
+    matters |= depends_on_file(inquiry->subjects[i].survey);
+  Inquiry all = {0};
+  if (matters)
+    TRY(survey_all(source, UINT64_MAX, arena, &all, error));
+  for (uint32_t column = 0; column < all.count; column++) {
+    const Survey *survey = &all.subjects[column].survey;
+    uses_commas |= survey_saw_decimal_commas(survey) && survey_finish(survey).kind == KIND_NUMBER;
+  }
+  for (uint32_t i = 0; i < inquiry->count; i++) {
+    Spelling *spelling = &inquiry->subjects[i].survey.spelling;
+    spelling->file_uses_commas |= uses_commas && spelling->file_may_use_commas;
+  }
+  return OK;
+}
+
 /* Looks among the first rows for a column of numbers or dates that uses `NA` for missing. */
 static Status find_marker_user(Node *source, Arena *arena, const char **name, Error *error) {
-  Inquiry inquiry = {.subjects = ARENA_ARRAY(arena, Subject, source->schema.count),
-                     .rows_left = SURVEY_VALUES};
-  if (!inquiry.subjects)
-    return ERR_MEMORY;
-  for (uint32_t column = 0; column < source->schema.count; column++)
-    add_subject(&inquiry, source->schema.fields[column].traits, KIND_UNKNOWN);
-  TRY(inquire(source, &inquiry, error));
+  Inquiry inquiry;
+  TRY(survey_all(source, SURVEY_VALUES, arena, &inquiry, error));
   for (uint32_t column = 0; column < inquiry.count && !*name; column++) {
     const Survey *survey = &inquiry.subjects[column].survey;
     Kind kind = survey_finish(survey).kind;
@@ -126,6 +160,7 @@ static Status settle_kin(const Node *input, Columns columns, Kind use, Arena *ar
       add_subject(&inquiry, traits, use);
   }
   TRY(inquire(source, &inquiry, error));
+  TRY(consult_other_columns(source, &inquiry, arena, error));
   for (uint32_t i = 0; i < inquiry.count; i++)
     kin[i]->spelling = survey_finish(&inquiry.subjects[i].survey);
   TRY(blends_settle(kin, inquiry.count, use, arena, error));

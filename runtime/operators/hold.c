@@ -19,6 +19,17 @@ static Held take(Held *held) {
   return taken;
 }
 
+/* A survey of what the input has made must come through here, or it would be computed twice. */
+static Status plan(Node *node, Error *error) {
+  (void)error;
+  for (uint32_t column = 0; column < node->schema.count; column++) {
+    const Traits *traits = node->schema.fields[column].traits;
+    if (traits->source == node->inputs[0] && !traits->settled)
+      TRY(node_renew_field(node, column, KIND_UNKNOWN));
+  }
+  return OK;
+}
+
 static Status hold_batch(Task *task, Batch *batch) {
   Hold *hold = task->step->state;
   return task_store(task, &hold->turn, &hold->held.store, batch);
@@ -73,6 +84,7 @@ const Operator hold_operator = {
     .config_size = sizeof(Held),
     .state_size = sizeof(Hold),
     .reads_once = true,
+    .plan = plan,
     .forget = forget,
     .prepare = prepare,
     .begin = begin,

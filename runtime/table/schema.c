@@ -4,9 +4,26 @@
 
 #include "values/nearest.h"
 
+static char to_ascii_lower(char byte) {
+  return is_ascii_letter(byte) ? (char)(byte | 0x20) : byte;
+}
+
+/* Names that differ only in the case of ASCII letters hash alike, and so lie in one run of slots.
+ */
+static uint64_t hash_name(const char *name) {
+  uint64_t hash = 0;
+  for (char piece[64]; *name;) {
+    size_t size = 0;
+    for (; size < sizeof piece && *name; name++)
+      piece[size++] = to_ascii_lower(*name);
+    hash = XXH3_64bits_withSeed(piece, size, hash);
+  }
+  return hash;
+}
+
 /* The slot that holds this name's column plus one, or the empty one where it belongs. */
 static uint32_t *slot_of(const Schema *schema, const char *name) {
-  for (uint64_t at = XXH3_64bits(name, strlen(name));; at++) {
+  for (uint64_t at = hash_name(name);; at++) {
     uint32_t *slot = &schema->slots[at & schema->slot_mask];
     if (*slot == 0 || strcmp(schema->fields[*slot - 1].name, name) == 0)
       return slot;
@@ -44,6 +61,25 @@ Status schema_add(Schema *schema, Arena *arena, Field field) {
 
 uint32_t schema_find(const Schema *schema, const char *name) {
   return schema->count > 0 ? *slot_of(schema, name) - 1 : NO_COLUMN;
+}
+
+static bool differ_in_case_at_most(const char *a, const char *b) {
+  while (*a && to_ascii_lower(*a) == to_ascii_lower(*b))
+    a++, b++;
+  return *a == *b;
+}
+
+/* The one column that differs from an ASCII name in case alone, or NO_COLUMN. */
+static uint32_t find_in_other_case(const Schema *schema, const char *name) {
+  uint32_t found = NO_COLUMN, matches = 0;
+  if (schema->count == 0 || !text_is_ascii(slice_of(name)))
+    return NO_COLUMN;
+  for (uint64_t at = hash_name(name); schema->slots[at & schema->slot_mask]; at++) {
+    uint32_t column = schema->slots[at & schema->slot_mask] - 1;
+    if (differ_in_case_at_most(name, schema->fields[column].name))
+      found = matches++ == 0 ? column : NO_COLUMN;
+  }
+  return found;
 }
 
 /* What is the same for names that differ only in letter case or Unicode composition. */
@@ -92,6 +128,8 @@ static Status resolve_loosely(const Schema *schema, const char *name, Arena *are
 Status schema_resolve(const Schema *schema, const char *name, Memory *memory, uint32_t *column,
                       Error *error) {
   *column = schema_find(schema, name);
+  if (*column == NO_COLUMN)
+    *column = find_in_other_case(schema, name);
   if (*column != NO_COLUMN)
     return OK;
   Arena arena = arena_make(memory);

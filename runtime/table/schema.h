@@ -12,9 +12,10 @@ enum { MAX_COLUMNS = 100000 };
 typedef struct Traits {
   Spelling spelling; /* until `settled`, only what has been declared */
   bool settled;
-  uint8_t settled_for; /* a bit for each Kind that it has been settled for converting to */
-  bool by_value;       /* declared or converted, so that keys compare values and not text */
-  struct Node *source; /* the node that made the column, and the column's place there */
+  bool is_computed_text; /* by an expression: another that takes it as text needs no survey */
+  uint8_t settled_for;   /* a bit for each Kind that it has been settled for converting to */
+  bool by_value;         /* declared or converted, so that keys compare values and not text */
+  struct Node *source;   /* the node that made the column, and the column's place there */
   uint32_t column;
   uint32_t part_count; /* of the columns that were poured into this one; see engine/blend.h */
   struct Traits **parts;

@@ -56,6 +56,15 @@ describe("a dataset", function()
     assert.same({}, notices "iso,n\nNA,2\nNO,3\n")
   end)
 
+  it("reads 1.250 by a decimal comma that another column shows far down", function()
+    local function total(last)
+      local text = "a;b\n" .. ("1.250;3\n"):rep(4000) .. "1.000;" .. last .. "\n"
+      return support.csv(text):group({ aggregations = "sum(a) as a" }):toText()
+    end
+    assert.equal("a\n5001000\n", total "4,75")
+    assert.equal("a\n5001\n", total "4")
+  end)
+
   it("with no columns stays empty", function()
     local result = dr.fromRows({}):removeDuplicates { groupKeys = "id", sortKeys = "day" }
     assert.same({ 0, 0 }, { #result, #result.duplicates })
