@@ -70,13 +70,13 @@ describe("the REPL on a terminal", function()
     terminal:press "C-c"
     terminal:await "interrupted\n>$"
 
-    support.write(folder .. "/many.csv", "n\n" .. ("1\n"):rep(200000))
-    terminal:enter "local many = {} for i = 1, 5000 do many[i] = 'many.csv' end"
+    support.write(folder .. "/many.csv", "n\n" .. ("1\n"):rep(8000000))
+    terminal:enter "local many = {} for i = 1, 200 do many[i] = 'many.csv' end"
     terminal:type "dr.read(many):removeDuplicates():write 'people.csv'\r"
     terminal:await "%d+%% .* rows"
     terminal:press "C-c"
     assert.is_nil(terminal:await("interrupted.*interrupted\n>$"):find "%% .* rows")
-    assert.equal("5005", terminal:enter "kept + #many")
+    assert.equal("205", terminal:enter "kept + #many")
     assert.equal(PEOPLE, support.read(folder .. "/people.csv"))
     assert.same({ ".limpa_history", "many.csv", "people.csv" }, support.list(folder))
   end)

@@ -120,7 +120,11 @@ end
 function Repl:attempt(code)
   local succeeded, problem = xpcall(self.evaluate, console.locate, self, code)
   if not succeeded then
-    console.say((tostring(problem):gsub("^input:1: ", "")), "red")
+    -- Under LuaJIT, an expression's tail call puts its error on this file's line.
+    console.say(
+      (tostring(problem):gsub("^input:1: ", ""):gsub("^limpa/repl%.lua:%d+: ", "")),
+      "red"
+    )
     self.assigned = nil
   end
   return succeeded
@@ -150,6 +154,9 @@ function Repl:converse(opening)
     return editor:read(prompt, function(typed)
       return completion.respond(before .. typed, self.scope)
     end)
+  end
+  if jit then
+    jit.off() -- Ctrl-C cannot stop a compiled loop
   end
   terminal.resume()
   console.remark(GREETING:format(core.version), "dim")
