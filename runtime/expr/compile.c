@@ -126,7 +126,7 @@ static Status plan_function(Planner *planner, Term *term, const char *name) {
     letter += letter[1] != '\0';
   }
   TRY(bind(planner, term, name));
-  const Term *first = term->arguments[0];
+  Term *first = term->arguments[0];
   if (only_cuts(term, name))
     term->cut_from = is_column(first) ? first : first->cut_from;
   return OK;
@@ -275,8 +275,11 @@ static Status plan_call(Planner *planner, Term *term, const char *name) {
       {"in", plan_membership},         {"+", plan_addition},         {"-", plan_subtraction},
       {"as text", plan_declared_text}, {"to_number", plan_amount}};
   for (size_t place = 0; place < COUNT_OF(special); place++)
-    if (strcmp(special[place].name, name) == 0)
+    if (strcmp(special[place].name, name) == 0) {
+      for (uint32_t argument = 0; argument < term->count; argument++)
+        TRY(learn_kind(planner, term->arguments[argument]));
       return special[place].plan(planner, term);
+    }
   return plan_function(planner, term, name);
 }
 
@@ -289,15 +292,8 @@ static Status plan_column(Planner *planner, Term *term, const char *name) {
   term->form = column_form;
   term->detail = column;
   term->field = schema->fields[column];
-  Traits *traits = term->field.traits;
-  if (traits->source != planner->node) /* text that this very node derives cannot be surveyed yet */
-    TRY(node_settle(traits->source, (Columns){&traits->column, 1}, planner->error));
-  if (traits->settled)
-    term->spelling = &traits->spelling;
-  else if (uses_commas(&traits->spelling))
-    term->spelling = &comma_spelling;
-  term->kind = term->spelling->kind;
-  return OK;
+  term->kind = KIND_TEXT;
+  return term->field.traits->is_computed_text ? OK : learn_kind(planner, term);
 }
 
 static Status plan_literal(Planner *planner, Term *term, const Option *item) {

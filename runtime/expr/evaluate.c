@@ -2,15 +2,16 @@
 #include "engine/reading.h"
 #include "expr/function.h"
 
+static Slot *slot_at(Slot **link, Arena *arena) {
+  if (!*link && (*link = ARENA_ARRAY(arena, Slot, 1)))
+    (*link)->above = NULL;
+  return *link;
+}
+
 Slot *take_slot(Evaluation *evaluation) {
-  Slot *below = evaluation->top;
-  if (!below->above) {
-    below->above = ARENA_ARRAY(evaluation->task->scratch, Slot, 1);
-    if (!below->above)
-      return NULL;
-    below->above->above = NULL;
-  }
-  return evaluation->top = below->above;
+  Slot *slot = slot_at(&evaluation->top->above, evaluation->task->scratch);
+  evaluation->top = slot ? slot : evaluation->top;
+  return slot;
 }
 
 /* --- Failures --- */
@@ -163,12 +164,11 @@ static Status evaluate_span(Evaluation *evaluation, Slot *base, uint32_t count) 
   return evaluation->failure;
 }
 
-static Status evaluate_batch(const Expression *expression, Task *task, Batch *batch,
+static Status evaluate_batch(const Expression *expression, Task *task, Batch *batch, Slot **slots,
                              Collector collect, void *results) {
-  Slot *base = ARENA_ARRAY(task->scratch, Slot, 1);
+  Slot *base = slot_at(slots, task->scratch);
   if (!base || !results)
     return ERR_MEMORY;
-  base->above = NULL;
   for (uint32_t row = 0; row < SPAN; row++)
     base->rows[row] = row;
   Evaluation evaluation = {expression, task, batch, .top = base, .failed_row = SPAN};
@@ -194,15 +194,16 @@ static void collect_cells(const Value *values, uint32_t first, uint32_t count, v
 
 Status expression_test(const Expression *expression, Task *task, Batch *batch, bool **truths) {
   *truths = ARENA_ARRAY(task->scratch, bool, batch->count);
-  return evaluate_batch(expression, task, batch, collect_truths, *truths);
+  return evaluate_batch(expression, task, batch, &(Slot *){NULL}, collect_truths, *truths);
 }
 
-Status expression_compute(const Expression *expression, Task *task, Batch *batch, Column *column) {
+Status expression_compute(const Expression *expression, Task *task, Batch *batch, Slot **slots,
+                          Column *column) {
   if (is_column(expression->root)) {
     *column = batch->columns[expression->root->detail];
     return OK;
   }
   Cell *cells = ARENA_ARRAY(task->scratch, Cell, batch->count);
   *column = (Column){.cells = cells};
-  return evaluate_batch(expression, task, batch, collect_cells, cells);
+  return evaluate_batch(expression, task, batch, slots, collect_cells, cells);
 }

@@ -13,7 +13,8 @@ Status expression_settle(Node *node, const Option *programs, uint32_t count, Err
     for (uint32_t place = 0; place < program->count; place++) {
       const char *name = option_string(&program->items[place], "column");
       uint32_t column = name ? schema_find(&input->schema, name) : NO_COLUMN;
-      if (column != NO_COLUMN && !is_named[column])
+      if (column != NO_COLUMN && !is_named[column] &&
+          !input->schema.fields[column].traits->is_computed_text)
         is_named[named.items[named.count++] = column] = true;
     }
   return node_settle(input, named, error);
@@ -139,9 +140,11 @@ Status expression_plan_column(Expression *expression, Node *node, const Option *
   }
   if (lead)
     return plan_choice_of_cells(&planner, lead, field->traits);
+  field->traits->is_computed_text = is_surveyed;
   if (root->cut_from) {
-    field->traits->spelling.file_uses_commas = uses_commas(root->cut_from->spelling);
-    field->traits->spelling.file_may_use_commas = root->cut_from->spelling->file_may_use_commas;
+    const Spelling *source = &root->cut_from->field.traits->spelling;
+    field->traits->spelling.file_uses_commas = uses_commas(source);
+    field->traits->spelling.file_may_use_commas = source->file_may_use_commas;
   }
   if (root->is_open && root->kind != KIND_UNKNOWN)
     TRY(convert(&planner, &expression->root, root->kind));

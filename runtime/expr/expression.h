@@ -9,6 +9,7 @@
 #include "engine/operator.h"
 
 typedef struct Term Term;
+typedef struct Slot Slot;
 
 /* A zeroed one may be freed. */
 typedef struct Expression {
@@ -36,7 +37,8 @@ void expression_free(Expression *expression);
 /* Whether a condition is true of each row. Where it is missing, it is not. */
 Status expression_test(const Expression *expression, Task *task, Batch *batch, bool **truths);
 
-/* A value's column. */
-Status expression_compute(const Expression *expression, Task *task, Batch *batch, Column *column);
+/* A value's column. `*slots` is room to work in, which calls for one batch share; NULL at first. */
+Status expression_compute(const Expression *expression, Task *task, Batch *batch, Slot **slots,
+                          Column *column);
 
 #endif

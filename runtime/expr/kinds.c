@@ -19,6 +19,20 @@ static bool same_kind(Kind a, Kind b) {
   return a == b || (kind_is_moment(a) && kind_is_moment(b));
 }
 
+Status learn_kind(Planner *planner, Term *term) {
+  if (!is_column(term))
+    return OK;
+  Traits *traits = term->field.traits;
+  if (traits->source != planner->node) /* text that this very node derives cannot be surveyed yet */
+    TRY(node_settle(traits->source, (Columns){&traits->column, 1}, planner->error));
+  if (traits->settled)
+    term->spelling = &traits->spelling;
+  else if (uses_commas(&traits->spelling))
+    term->spelling = &comma_spelling;
+  term->kind = term->spelling->kind;
+  return OK;
+}
+
 /* --- Conversions --- */
 
 static Status convert_choice(Planner *planner, Term *choice, Kind kind) {
@@ -38,8 +52,9 @@ static Status settle_column(Planner *planner, const Term *column, Kind kind) {
 }
 
 Status prepare_reading(Planner *planner, Term *term, Kind kind) {
-  const Term *source = term->cut_from;
+  Term *source = term->cut_from;
   if (source && kind == KIND_NUMBER) {
+    TRY(learn_kind(planner, source));
     TRY(source->spelling->file_may_use_commas ? settle_column(planner, source, kind) : OK);
     term->spelling = uses_commas(source->spelling) ? &comma_spelling : &plain_spelling;
   }
@@ -97,6 +112,7 @@ static Status convert_value(Planner *planner, Term **term, Kind kind) {
 }
 
 Status convert(Planner *planner, Term **term, Kind kind) {
+  TRY(kind == KIND_TEXT ? OK : learn_kind(planner, *term));
   Kind own = (*term)->kind;
   if ((*term)->is_open)
     return convert_choice(planner, *term, kind);

@@ -38,6 +38,10 @@ Status wrap(Planner *planner, Term **term, const char *name);
 
 /* kinds.c */
 
+/* Gives a column its kind and spelling. For computed text that waits until they matter, as a survey
+ * would run the whole plan so far. */
+Status learn_kind(Planner *planner, Term *term);
+
 /* Makes a term give values of a kind. Dates and timestamps are one kind for this. */
 Status convert(Planner *planner, Term **term, Kind kind);
 

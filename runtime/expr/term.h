@@ -28,11 +28,11 @@ typedef struct Rows {
 } Rows;
 
 /* Room for one term's work. Slots are a stack, reused from span to span. */
-typedef struct Slot {
+struct Slot {
   Value values[SPAN];
   uint16_t rows[SPAN];
-  struct Slot *above;
-} Slot;
+  Slot *above;
+};
 
 typedef struct Evaluation {
   const Expression *expression;
@@ -69,7 +69,7 @@ struct Term {
   int64_t detail;           /* a column's place, or whatever else the program says to the kernel */
   Field field;              /* of a column */
   const Spelling *spelling; /* how to read its text; or, for a kernel that spells, how to write */
-  const Term *cut_from;     /* the column that its text comes from, with any decimal marks intact */
+  Term *cut_from;           /* the column that its text comes from, with any decimal marks intact */
   Value constant;
   const void *prepared; /* a compiled pattern, or a sorted list */
   Comparison compare;

@@ -35,9 +35,9 @@ static void forget(Node *node) {
 }
 
 /* Only a column that the input had can be said to change. */
-static Status derive(Task *task, Batch *batch, const Derived *field) {
+static Status derive(Task *task, Batch *batch, const Derived *field, Slot **slots) {
   Column column;
-  TRY(expression_compute(&field->expression, task, batch, &column));
+  TRY(expression_compute(&field->expression, task, batch, slots, &column));
   if (field->column >= task->step->node->inputs[0]->schema.count)
     return batch_set_column(batch, field->column, column);
   Batch alone = *batch;
@@ -48,8 +48,9 @@ static Status derive(Task *task, Batch *batch, const Derived *field) {
 
 static Status transform(Task *task, Batch *batch) {
   const Derivation *derivation = task->step->config;
+  Slot *slots = NULL;
   for (uint32_t place = 0; place < derivation->count; place++)
-    TRY(derive(task, batch, &derivation->fields[place]));
+    TRY(derive(task, batch, &derivation->fields[place], &slots));
   return OK;
 }
 

@@ -62,6 +62,14 @@ describe("deriveFields", function()
     assert.are.same({ 3003, 3001 }, derived(fields):column "c3000")
   end)
 
+  it("chains thousands of times", function()
+    local data = derived "' a ' as t"
+    for _ = 1, 3000 do
+      data = data:deriveFields { derivedFields = "trim(t) as t, qty + 1 as qty" }
+    end
+    assert.are.equal("id,price,qty,t\n007,19.90,3003,a\n8,,3001,a\n", data:toText())
+  end)
+
   it("leaves an empty table empty", function()
     assert.are.equal(0, dr.fromRows({}):deriveFields({ derivedFields = "a + 1 as b" }):count())
   end)
