@@ -107,7 +107,7 @@ static Status evaluate_argument(Call *call, uint32_t place) {
   if (!slot)
     return ERR_MEMORY;
   call->arguments[place] = (Argument){slot->values, UINT32_MAX};
-  TRY(evaluate(call->evaluation, term, call->rows, slot->values));
+  TRY(term_evaluate(call->evaluation, term, call->rows, slot->values));
   if (!call->term->takes_missing)
     drop_missing(call, slot->values, slot->rows);
   return OK;
@@ -131,7 +131,7 @@ static Status apply(Evaluation *evaluation, const Term *term, Rows rows, const V
 
 /* First arguments are followed in a loop, so `a + b + c + ...` may be of any length. The value so
  * far goes back and forth between a spare slot and the results, where it ends. */
-Status evaluate(Evaluation *evaluation, const Term *term, Rows rows, Value *results) {
+Status term_evaluate(Evaluation *evaluation, const Term *term, Rows rows, Value *results) {
   if (rows.count == 0)
     return OK;
   Slot *top = evaluation->top, *spare = take_slot(evaluation);
@@ -157,7 +157,7 @@ typedef void (*Collector)(const Value *values, uint32_t first, uint32_t count, v
 static Status evaluate_span(Evaluation *evaluation, Slot *base, uint32_t count) {
   TRY(task_check(evaluation->task));
   memset(evaluation->spoiled, 0, sizeof evaluation->spoiled);
-  TRY(evaluate(evaluation, evaluation->expression->root, (Rows){base->rows, count}, base->values));
+  TRY(term_evaluate(evaluation, evaluation->expression->root, (Rows){base->rows, count}, base->values));
   for (uint32_t row = 0; evaluation->expression->lenient && row < count; row++)
     if (evaluation->spoiled[row])
       base->values[row] = MISSING;

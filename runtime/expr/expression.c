@@ -30,8 +30,8 @@ static Planner start_planning(Expression *expression, Node *node, const Option *
 Status expression_plan_condition(Expression *expression, Node *node, const Option *program,
                                  Error *error) {
   Planner planner = start_planning(expression, node, program, error);
-  TRY(compile(&planner, program, &expression->root));
-  return convert(&planner, &expression->root, KIND_BOOLEAN);
+  TRY(compile_program(&planner, program, &expression->root));
+  return term_convert(&planner, &expression->root, KIND_BOOLEAN);
 }
 
 /* --- Choices among cells --- */
@@ -61,7 +61,7 @@ static bool adopt_spelling(Spelling *spelling, const Spelling *other) {
 }
 
 static Status spell(Planner *planner, Term **term, const char *how, const Spelling *spelling) {
-  TRY(wrap(planner, term, how));
+  TRY(term_wrap(planner, term, how));
   (*term)->prepared = spelling;
   return OK;
 }
@@ -74,7 +74,7 @@ static Status spell_column(Planner *planner, Term **term, const Term *lead, Spel
   }
   bool same_markers = own->markers == spelling->markers &&
                       (own->kind == KIND_TEXT) == (spelling->kind == KIND_TEXT);
-  return same_markers ? OK : wrap(planner, term, "blank missing");
+  return same_markers ? OK : term_wrap(planner, term, "blank missing");
 }
 
 /* Makes each of a choice's branches give cells for a column that is spelled so. */
@@ -88,7 +88,7 @@ static Status spell_branches(Planner *planner, Term **term, const Term *lead, Sp
     bool has_spellings = spelling->kind == KIND_NUMBER || kind_is_moment(spelling->kind);
     if (has_spellings && (*term)->kind != KIND_UNKNOWN)
       return spell(planner, term, "spell", spelling);
-    return convert(planner, term, KIND_TEXT);
+    return term_convert(planner, term, KIND_TEXT);
   }
   choice->is_open = false;
   choice->kind = KIND_TEXT;
@@ -129,7 +129,7 @@ static Status place_column(Node *node, const char *name, Kind kind, uint32_t *co
 Status expression_plan_column(Expression *expression, Node *node, const Option *program,
                               const char *name, uint32_t *column, Error *error) {
   Planner planner = start_planning(expression, node, program, error);
-  TRY(compile(&planner, program, &expression->root));
+  TRY(compile_program(&planner, program, &expression->root));
   const Term *root = expression->root, *lead = first_column(root);
   bool is_surveyed = lead || (root->kind == KIND_TEXT && !root->is_declared);
   TRY(place_column(node, name, is_surveyed ? KIND_UNKNOWN : root->kind, column, error));
@@ -147,6 +147,6 @@ Status expression_plan_column(Expression *expression, Node *node, const Option *
     field->traits->spelling.file_may_use_commas = source->file_may_use_commas;
   }
   if (root->is_open && root->kind != KIND_UNKNOWN)
-    TRY(convert(&planner, &expression->root, root->kind));
-  return convert(&planner, &expression->root, KIND_TEXT);
+    TRY(term_convert(&planner, &expression->root, root->kind));
+  return term_convert(&planner, &expression->root, KIND_TEXT);
 }

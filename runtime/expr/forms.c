@@ -48,7 +48,7 @@ Status junction_form(Evaluation *evaluation, const Term *term, Rows rows, Value 
     return ERR_MEMORY;
   bool unknown[SPAN] = {false};
   for (uint32_t place = 0; place < term->count && rows.count > 0; place++) {
-    TRY(evaluate(evaluation, term->arguments[place], rows, results));
+    TRY(term_evaluate(evaluation, term->arguments[place], rows, results));
     rows = still_undecided(results, rows, term->detail, undecided->rows, unknown);
   }
   for (uint32_t place = 0; place < rows.count; place++)
@@ -75,11 +75,11 @@ Status case_form(Evaluation *evaluation, const Term *term, Rows rows, Value *res
   if (!taken || !left)
     return ERR_MEMORY;
   for (uint32_t place = 0; place + 1 < term->count && rows.count > 0; place += 2) {
-    TRY(evaluate(evaluation, term->arguments[place], rows, results));
+    TRY(term_evaluate(evaluation, term->arguments[place], rows, results));
     Rows chosen = split_by_truth(results, &rows, taken->rows, left->rows);
-    TRY(evaluate(evaluation, term->arguments[place + 1], chosen, results));
+    TRY(term_evaluate(evaluation, term->arguments[place + 1], chosen, results));
   }
-  return evaluate(evaluation, term->arguments[term->count - 1], rows, results);
+  return term_evaluate(evaluation, term->arguments[term->count - 1], rows, results);
 }
 
 /* The rows that have no value yet. Computed text that came out blank is none. */
@@ -96,10 +96,10 @@ Status coalesce_form(Evaluation *evaluation, const Term *term, Rows rows, Value 
   Slot *next = take_slot(evaluation);
   if (!next)
     return ERR_MEMORY;
-  TRY(evaluate(evaluation, term->arguments[0], rows, results));
+  TRY(term_evaluate(evaluation, term->arguments[0], rows, results));
   for (uint32_t argument = 1; argument < term->count && rows.count > 0; argument++) {
     rows = still_missing(results, rows, term->kind == KIND_TEXT, next->rows);
-    TRY(evaluate(evaluation, term->arguments[argument], rows, next->values));
+    TRY(term_evaluate(evaluation, term->arguments[argument], rows, next->values));
     for (uint32_t place = 0; place < rows.count; place++)
       if (!next->values[rows.items[place]].missing)
         results[rows.items[place]] = next->values[rows.items[place]];

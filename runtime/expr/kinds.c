@@ -40,7 +40,7 @@ static Status convert_choice(Planner *planner, Term *choice, Kind kind) {
   choice->kind = same_kind(choice->kind, kind) ? choice->kind : kind;
   for (uint32_t place = 0; place < choice->count; place++)
     if (is_branch(choice, place))
-      TRY(convert(planner, &choice->arguments[place], kind));
+      TRY(term_convert(planner, &choice->arguments[place], kind));
   return OK;
 }
 
@@ -83,8 +83,8 @@ static Status read_text(Planner *planner, Term **term, Kind kind) {
     return status;
   TRY(prepare_reading(planner, *term, kind));
   if (kind == KIND_NUMBER)
-    return wrap(planner, term, "read number");
-  TRY(wrap(planner, term, kind == KIND_BOOLEAN ? "read boolean" : "read moment"));
+    return term_wrap(planner, term, "read number");
+  TRY(term_wrap(planner, term, kind == KIND_BOOLEAN ? "read boolean" : "read moment"));
   (*term)->kind = same_kind(own, kind) ? own : (*term)->kind;
   return OK;
 }
@@ -92,8 +92,8 @@ static Status read_text(Planner *planner, Term **term, Kind kind) {
 static Status print_value(Planner *planner, Term **term) {
   Kind own = (*term)->kind;
   if (own == KIND_NUMBER)
-    return wrap(planner, term, "print number");
-  return wrap(planner, term, own == KIND_BOOLEAN ? "print boolean" : "print moment");
+    return term_wrap(planner, term, "print number");
+  return term_wrap(planner, term, own == KIND_BOOLEAN ? "print boolean" : "print moment");
 }
 
 static Status convert_value(Planner *planner, Term **term, Kind kind) {
@@ -108,10 +108,10 @@ static Status convert_value(Planner *planner, Term **term, Kind kind) {
   if (kind_is_moment(kind))
     return planner_fail(planner, "a number or a condition is no date; "
                                  "try to_date with a format, or timestamp_seconds");
-  return wrap(planner, term, kind == KIND_NUMBER ? "number of boolean" : "boolean of number");
+  return term_wrap(planner, term, kind == KIND_NUMBER ? "number of boolean" : "boolean of number");
 }
 
-Status convert(Planner *planner, Term **term, Kind kind) {
+Status term_convert(Planner *planner, Term **term, Kind kind) {
   TRY(kind == KIND_TEXT ? OK : learn_kind(planner, *term));
   Kind own = (*term)->kind;
   if ((*term)->is_open)

@@ -28,13 +28,24 @@ static inline bool uses_commas(const Spelling *spelling) {
 
 /* compile.c */
 
-Status compile(Planner *planner, const Option *program, Term **root);
+Status compile_program(Planner *planner, const Option *program, Term **root);
 
 /* Fails with a message, and names the expression. */
 Status planner_fail(Planner *planner, const char *problem);
 
 /* Puts the function `name` of `term` in its place. Its argument is taken as it is. */
-Status wrap(Planner *planner, Term **term, const char *name);
+Status term_wrap(Planner *planner, Term **term, const char *name);
+
+/* Makes a term the call of a function, on its arguments as they are. */
+Status term_bind(Planner *planner, Term *term, const char *name);
+
+/* The same, after converting them to what the function takes. */
+Status plan_function(Planner *planner, Term *term, const char *name);
+
+/* special_calls.c */
+
+/* Plans any call of a program. */
+Status plan_call(Planner *planner, Term *term, const char *name);
 
 /* kinds.c */
 
@@ -43,7 +54,7 @@ Status wrap(Planner *planner, Term **term, const char *name);
 Status learn_kind(Planner *planner, Term *term);
 
 /* Makes a term give values of a kind. Dates and timestamps are one kind for this. */
-Status convert(Planner *planner, Term **term, Kind kind);
+Status term_convert(Planner *planner, Term **term, Kind kind);
 
 /* Settles how a term's text is read as a kind. Fails if a column's values leave that in doubt. */
 Status prepare_reading(Planner *planner, Term *term, Kind kind);

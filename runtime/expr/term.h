@@ -78,7 +78,7 @@ struct Term {
 /* evaluate.c */
 
 /* Sets results[row] for each of `rows`. It fails only for want of memory. */
-Status evaluate(Evaluation *evaluation, const Term *term, Rows rows, Value *results);
+Status term_evaluate(Evaluation *evaluation, const Term *term, Rows rows, Value *results);
 
 /* A slot for the form or kernel that is being evaluated, or NULL when out of memory. */
 Slot *take_slot(Evaluation *evaluation);
