@@ -157,7 +157,8 @@ typedef void (*Collector)(const Value *values, uint32_t first, uint32_t count, v
 static Status evaluate_span(Evaluation *evaluation, Slot *base, uint32_t count) {
   TRY(task_check(evaluation->task));
   memset(evaluation->spoiled, 0, sizeof evaluation->spoiled);
-  TRY(term_evaluate(evaluation, evaluation->expression->root, (Rows){base->rows, count}, base->values));
+  TRY(term_evaluate(evaluation, evaluation->expression->root, (Rows){base->rows, count},
+                    base->values));
   for (uint32_t row = 0; evaluation->expression->lenient && row < count; row++)
     if (evaluation->spoiled[row])
       base->values[row] = MISSING;

@@ -1,4 +1,5 @@
-/* Plans the calls whose meaning depends on their arguments' kinds: choices, comparisons, + and -. */
+/* Plans the calls whose meaning depends on their arguments' kinds: choices, comparisons, + and -.
+ */
 #include <stdlib.h>
 
 #include "expr/planner.h"
@@ -75,7 +76,8 @@ static Status plan_comparison(Planner *planner, Term *term) {
   TRY(prepare_comparing(planner, term, for_equality, &kind));
   if (kind == KIND_NUMBER)
     return term_bind(planner, term, "compare numbers");
-  return term_bind(planner, term, kind == KIND_TEXT && for_equality ? "equate texts" : "compare values");
+  return term_bind(planner, term,
+                   kind == KIND_TEXT && for_equality ? "equate texts" : "compare values");
 }
 
 static Status plan_extreme(Planner *planner, Term *term) {
@@ -151,4 +153,3 @@ Status plan_call(Planner *planner, Term *term, const char *name) {
     }
   return plan_function(planner, term, name);
 }
-

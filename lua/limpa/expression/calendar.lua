@@ -67,7 +67,10 @@ end
 ---@return limpa.Tree
 function calendar.count(from, to, unit)
   local span = primitive(unit.months and "whole months between" or "seconds between", { to, from })
-  return primitive("div", { span, tree.literal(unit.months or unit.seconds --[[@as integer]]) })
+  return primitive("div", {
+    span,
+    tree.literal(unit.months or unit.seconds --[[@as integer]]),
+  })
 end
 
 ---@param moment limpa.Tree

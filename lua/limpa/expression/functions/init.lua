@@ -22,8 +22,7 @@ functions.listed = {}
 ---@type table<string, limpa.Function>
 functions.by_name = {}
 
-local MANY_ROWS = " count sum avg mean min max median percentile mode stddev variance first last "
-  .. "min_by max_by string_agg lag lead row_number rank dense_rank "
+local WINDOW_ONLY = { lag = true, lead = true, row_number = true, rank = true, dense_rank = true }
 
 ---@param declaration limpa.Function
 ---@param topic? string
@@ -62,7 +61,7 @@ end
 ---@param name string
 ---@return boolean
 function functions.is_of_many_rows(name)
-  return MANY_ROWS:find(" " .. name .. " ", 1, true) ~= nil
+  return WINDOW_ONLY[name] or require("limpa.aggregates").is_aggregate(name)
 end
 
 return functions
