@@ -432,3 +432,33 @@ describe("random expressions", function()
     end)
   end)
 end)
+
+describe("any function", function()
+  local data =
+    csv 'n,t,d,b\n-1.5,"añ,b",2021-01-31,yes\n1e308,%_\\,0001-01-01,no\n,,,\n0, ,9999-12-31,no\n'
+  local arguments = {}
+  local ODD = "n t d b null 0 -1 2 1e300 -1e300 1e-300 -9223372036854775808 9223372036854775807 "
+    .. "123456789012345678901234.5 '' 'é' '(.)' 'day' 'month' 'YYYY' '$.a' if(b,n,t) coalesce(d,null)"
+  for argument in ODD:gmatch "%S+" do
+    arguments[#arguments + 1] = argument
+  end
+
+  it("gives a result or explains itself, whatever its arguments", function()
+    local generator = support.random(9)
+    for _, declaration in ipairs(functions.listed) do
+      for _ = 1, 12 do
+        local chosen = {}
+        for place = 1, generator:integer(declaration.least, math.min(declaration.most, 4)) do
+          chosen[place] = generator:pick(arguments)
+        end
+        local source = ("%s(%s)"):format(declaration.name, table.concat(chosen, ", "))
+        local ok, problem = pcall(cells, data, source)
+        local is_explained = ok or problem:find "deriveFields: " or problem:find "line %d"
+        assert.is_truthy(
+          is_explained and (ok or not problem:find "limpa/"),
+          source .. ": " .. problem
+        )
+      end
+    end
+  end)
+end)
