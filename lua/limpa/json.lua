@@ -59,17 +59,19 @@ local escape = "\\" * C(S '"\\/') / 1
   + "\\" * C(S "bfnrt") / { b = "\b", f = "\f", n = "\n", r = "\r", t = "\t" }
 local text = '"' * Cs((unicode + escape + (1 - S '"\\' - R "\0\31")) ^ 0) * '"'
 
+---@param _ string
+---@param position integer
+---@param what string
+local function raise(_, position, what)
+  error({ position = position, what = what }, 0)
+end
+
 ---Matches `pattern`, or raises where it was expected.
 ---@param pattern any
 ---@param what string
 ---@return any
 local function expect(pattern, what)
-  return space
-    * (
-      pattern + P(function(_, position)
-        error({ position = position, what = what }, 0)
-      end)
-    )
+  return space * (pattern + lpeg.Cmt(Cc(what), raise))
 end
 
 ---@param item any

@@ -155,7 +155,7 @@ end
 table.sort(action_names)
 
 ---@type limpa.Option[]
-local RULE = {
+rules.fields = {
   { name = "column", type = "columns", required = true, help = 'Name one, or give "__all__".' },
   {
     name = "action",
@@ -165,7 +165,8 @@ local RULE = {
   },
   {
     name = "value",
-    help = "",
+    type = "any",
+    help = "What fillDefault fills in, nullIf blanks, or recode looks up.",
     check = function(value)
       return value
     end,
@@ -205,7 +206,8 @@ function rules.check(given, where)
     plan.fail("%s must be a list of rules, each with a column and an action", where)
   end
   for place, rule in ipairs(list) do
-    list[place] = options.check(RULE, without_nulls(rule), ("%s, rule %d"):format(where, place))
+    list[place] =
+      options.check(rules.fields, without_nulls(rule), ("%s, rule %d"):format(where, place))
   end
   return list
 end

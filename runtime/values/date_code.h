@@ -53,12 +53,12 @@ extern const char *const MONTH_NAMES[12];
 extern const char *const WEEKDAY_NAMES[7];
 
 static inline bool date_format_has_century(DateFormat format) {
-  return format.size >= CENTURY_CODE_SIZE && format.code[0] == DATE_CENTURY;
+  return format.code && format.size >= CENTURY_CODE_SIZE && format.code[0] == DATE_CENTURY;
 }
 
 /* The format's patterns, from the first. */
 static inline Slice date_format_patterns(DateFormat format) {
-  Slice code = {format.code ? format.code : "", format.size};
+  Slice code = format.code ? (Slice){format.code, format.size} : SLICE("");
   return slice_after(code, date_format_has_century(format) ? CENTURY_CODE_SIZE : 0);
 }
 

@@ -59,7 +59,7 @@ static uint64_t places_of(const Places *places, int32_t code) {
 static size_t distance_by_bits(const Codes *shorter, Slice longer) {
   Places places;
   find_places(shorter, &places);
-  uint64_t up = ~0ULL, down = 0, last = 1ULL << (shorter->count - 1);
+  uint64_t up = ~0ULL, down = 0, last = 1ULL << (shorter->count - 1) % 64;
   size_t distance = shorter->count;
   while (longer.size > 0) {
     uint64_t equal = places_of(&places, utf8_next(&longer)) | down;

@@ -44,9 +44,9 @@ static Status check(const Doubt *doubt, const Question *question, const char *co
     return OK;
   Excerpt name = text_excerpt(slice_of(column)), first = text_excerpt(slice_of(doubt->examples[0]));
   if (doubt->examples[1][0] == '\0')
-    return FAIL(error, ERR_DATA, "in column '%s', no value tells whether '%s' has %s; %s",
+    return FAIL(error, ERR_DATA, "in column \"%s\", no value tells whether \"%s\" has %s; %s",
                 name.text, first.text, question->either, question->remedy);
-  return FAIL(error, ERR_DATA, "in column '%s', '%s' has %s but '%s' has %s; %s", name.text,
+  return FAIL(error, ERR_DATA, "in column \"%s\", \"%s\" has %s but \"%s\" has %s; %s", name.text,
               first.text, question->first, text_excerpt(slice_of(doubt->examples[1])).text,
               question->second, question->remedy);
 }

@@ -199,9 +199,17 @@ static bool is_missing(Survey *survey, Slice cell, Slice text) {
   return is_marker || text.size == 0;
 }
 
+/* Bare digits and ISO dates settle nothing, and a long look ahead is mostly over such. */
+static bool is_silent(Slice text) {
+  size_t run = text_digit_run(text);
+  return run == text.size || (run == 4 && text.bytes[run] == '-');
+}
+
 void survey_add(Survey *survey, Slice cell) {
+  if (survey->is_done || (survey->values == SURVEY_VALUES && is_silent(cell)))
+    return;
   Slice text = text_trim(cell);
-  if (survey->is_done || is_missing(survey, cell, text))
+  if (is_missing(survey, cell, text))
     return;
   Kind kind = see_value(survey, text);
   if (survey->values < SURVEY_VALUES) {

@@ -140,12 +140,20 @@ static inline AVX2 __m256i find_faults(const char *bytes) {
   return ways ^ (is_late & _mm256_set1_epi8((char)TWO_TAILS));
 }
 
+static inline AVX2 bool is_ascii_block(const char *bytes) {
+  return !_mm256_movemask_epi8(load32(bytes) | load32(bytes + 32) | load32(bytes + 64) |
+                               load32(bytes + 96));
+}
+
 /* Gives the start of a character, at or before the first fault and near it or the end. */
 static AVX2 size_t skip_valid_blocks(Slice text) {
   enum { HEAD = 8 };
   size_t start = validate_portably((Slice){text.bytes, HEAD}), at = start;
   if (start < 3)
     return 0;
+  /* Text that has left ASCII once is likely to again, and is not worth asking a second time. */
+  while (at + 128 <= text.size && is_ascii_block(text.bytes + at))
+    at += 128;
   for (; at + 64 <= text.size; at += 64) {
     __m256i faults = find_faults(text.bytes + at) | find_faults(text.bytes + at + 32);
     if (!_mm256_testz_si256(faults, faults))

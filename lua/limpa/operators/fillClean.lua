@@ -17,6 +17,7 @@ return {
       name = "rules",
       type = "limpa.Rule[]|string",
       check = rules.check,
+      fields = rules.fields,
       required = true,
       help = 'A list of rules, or the path of a JSON file {"rules": [...]}.',
     },
