@@ -52,8 +52,10 @@ static int settle(const Evidence *evidence, Doubt *doubt) {
 /* Numbers */
 
 static void weigh_mark(Survey *survey, Slice text, bool with_point, bool with_comma) {
-  bool has_comma = memchr(text.bytes, ',', text.size) != NULL;
-  if (has_comma || (with_point != with_comma && memchr(text.bytes, '.', text.size)))
+  bool has_comma = memchr(text.bytes, ',', text.size),
+       has_point = memchr(text.bytes, '.', text.size);
+  survey->saw_point_or_group |= with_point && with_comma && (has_point || has_comma);
+  if (has_comma || (has_point && with_point != with_comma))
     weigh(&survey->marks, text, with_point, with_comma);
 }
 

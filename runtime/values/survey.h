@@ -18,7 +18,8 @@ typedef struct Survey {
   /* Set one after survey_init if the column will be used as numbers or as dates whatever its kind,
    * as toNumber and toDate do. The survey then looks as far as it takes to settle that. */
   bool wants_numbers, wants_dates;
-  bool saw_usual_marker; /* `NA` or its like is among the cells */
+  bool saw_usual_marker;   /* `NA` or its like is among the cells */
+  bool saw_point_or_group; /* a value such as `1.234` means something else under each mark */
   bool saw_time;
   bool is_done;
   bool layout_has_order;
