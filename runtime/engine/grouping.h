@@ -21,6 +21,7 @@ typedef struct Members {
 typedef struct Grouping {
   const KeyLayout *layout;
   KeyTable table;
+  Arena homes[MAX_THREADS]; /* by worker, for the texts of long keys */
   bool keeps_keys;
   Store keys; /* if it keeps them: the key cells and the origin of each group's first row */
   Origin first_origin; /* in their place, where there are no key columns */
@@ -31,6 +32,9 @@ typedef struct Grouping {
 /* Starts afresh. A zeroed grouping may be started or freed. */
 void grouping_start(Grouping *grouping, Host *host, const KeyLayout *layout, bool keeps_keys);
 void grouping_free(Grouping *grouping);
+
+/* Once no more rows will be added or looked up: frees all but the kept keys. */
+void grouping_free_table(Grouping *grouping);
 
 /* Without key columns there is one group, even if there are no rows. */
 static inline uint32_t grouping_count(const Grouping *grouping) {

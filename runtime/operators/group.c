@@ -39,7 +39,7 @@ static Status prepare(Step *step, Error *error) {
   const Group *group = step->config;
   GroupState *state = step->state;
   if (step->phase > 0) {
-    key_table_free(&state->grouping.table);
+    grouping_free_table(&state->grouping);
     return gauges_extend(state->gauges, group->measures, grouping_count(&state->grouping));
   }
   grouping_start(&state->grouping, step->host, &group->keys, true);

@@ -149,7 +149,7 @@ static Status notice_others(Step *step, const Store *others, uint64_t rows, Erro
 }
 
 static Status finish_reading(Step *step, const Pivot *pivot, PivotState *state, Error *error) {
-  key_table_free(&state->groups.table);
+  grouping_free_table(&state->groups);
   buffer_free(&state->origins);
   if (state->other_rows > 0)
     TRY(notice_others(step, &state->others.keys, state->other_rows, error));
