@@ -1,4 +1,6 @@
-/* columnsToRows: turns each row into one for each of some columns, holding its name and value. */
+/* columnsToRows: turns each row into one for each of some columns, holding its name and value.
+ * The new rows are written straight away as standard text, which then reaches a file by memcpy. */
+#include "base/simd.h"
 #include "engine/blend.h"
 #include "engine/column_sets.h"
 #include "engine/pieces.h"
@@ -8,8 +10,7 @@
 
 typedef struct Unpivot {
   Columns kept, turned;
-  Cell *names; /* of the turned columns */
-  size_t longest_name;
+  const Slice *names; /* of the turned columns, quoted where that is needed */
   bool drops_missing;
 } Unpivot;
 
@@ -30,19 +31,27 @@ static Status choose_columns(Node *node, Unpivot *unpivot, Error *error) {
   return OK;
 }
 
-/* The names are all known, so they are surveyed here and the data is not read for it. */
-static Status add_key_field(Node *node, Unpivot *unpivot, Error *error) {
-  unpivot->names = ARENA_ARRAY(&node->arena, Cell, unpivot->turned.count);
-  if (!unpivot->names)
+static Status spell_names(Node *node, Unpivot *unpivot) {
+  Slice *names = ARENA_ARRAY(&node->arena, Slice, unpivot->turned.count);
+  if (!names)
     return ERR_MEMORY;
-  Survey survey;
-  survey_init(&survey, NULL);
   for (uint32_t i = 0; i < unpivot->turned.count; i++) {
     Slice name = slice_of(node->inputs[0]->schema.fields[unpivot->turned.items[i]].name);
-    unpivot->names[i] = cell_make(name, CELL_UNTYPED);
-    unpivot->longest_name = max_size(unpivot->longest_name, name.size);
-    survey_add(&survey, name);
+    char *to = arena_reserve(&node->arena, 2 * name.size + 2);
+    if (!to)
+      return ERR_MEMORY;
+    names[i] = arena_commit(&node->arena, (size_t)(encode_cell(to, name, &standard_style) - to));
   }
+  unpivot->names = names;
+  return OK;
+}
+
+/* The names are all known, so they are surveyed here and the data is not read for it. */
+static Status add_key_field(Node *node, Columns turned, Error *error) {
+  Survey survey;
+  survey_init(&survey, NULL);
+  for (uint32_t i = 0; i < turned.count; i++)
+    survey_add(&survey, slice_of(node->inputs[0]->schema.fields[turned.items[i]].name));
   TRY(node_new_field(node, option_string(&node->options, "keyField"), KIND_UNKNOWN, error));
   Traits *traits = node->schema.fields[node->schema.count - 1].traits;
   traits->spelling = survey_finish(&survey);
@@ -66,7 +75,8 @@ static Status plan(Node *node, Error *error) {
     TRY(node_settle(node->inputs[0], unpivot->turned, error));
   node_clear_fields(node);
   TRY(node_add_fields(node, node->inputs[0], unpivot->kept, error));
-  TRY(add_key_field(node, unpivot, error));
+  TRY(spell_names(node, unpivot));
+  TRY(add_key_field(node, unpivot->turned, error));
   return add_value_field(node, unpivot->turned, error);
 }
 
@@ -74,59 +84,214 @@ static Status plan(Node *node, Error *error) {
 
 /* Where the turning of a batch has got to. */
 typedef struct Turning {
-  const Cell **values; /* by turned column */
-  const Slice *lines;  /* the text of each row's kept columns */
+  const Unpivot *unpivot;
+  Batch kept, turned; /* each as fields of one standard Records; those of `kept` are neighbours */
+  Slice *values;      /* by row and turned column; with no bytes if it is dropped */
   uint32_t row, column;
 } Turning;
 
-static Status turn_piece(Task *task, Batch *piece, void *cursor, bool *is_last) {
-  const Unpivot *unpivot = task->step->config;
-  const Node *input = task->step->node->inputs[0];
-  Turning at = *(Turning *)cursor;
-  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, PIECE_ROWS), count = 0;
-  Cell *names = ARENA_ARRAY(task->scratch, Cell, PIECE_ROWS);
-  Cell *values = ARENA_ARRAY(task->scratch, Cell, PIECE_ROWS);
-  if (!rows || !names || !values)
-    return ERR_MEMORY;
-  for (size_t size = 0, most = piece_bytes(task);
-       at.row < piece->count && count < PIECE_ROWS && size < most;) {
-    rows[count] = at.row;
-    names[count] = unpivot->names[at.column];
-    values[count] = at.values[at.column][at.row];
-    size += at.lines[at.row].size + unpivot->longest_name;
-    count +=
-        !unpivot->drops_missing ||
-        !cell_is_missing(node_spelling(input, unpivot->turned.items[at.column]), values[count]);
-    if (++at.column == unpivot->turned.count) {
-      at.column = 0;
-      at.row++;
-    }
-  }
-  *(Turning *)cursor = at;
-  *is_last = at.row == piece->count;
-  TRY(batch_select(piece, rows, count));
-  TRY(batch_set_cells(piece, piece->width, names));
-  return batch_set_cells(piece, piece->width, values);
+/* The rows of a piece, as they are written. */
+typedef struct Output {
+  char *text;
+  uint32_t *starts;
+  uint8_t *types; /* NULL if no cell is typed */
+  Origin *origins;
+  uint32_t size, count, width;
+  uint32_t most; /* rows */
+  size_t room;   /* for text */
+} Output;
+
+static inline uint32_t record_of(const Column *column, uint32_t row) {
+  return column->rows ? column->rows[row] : row;
 }
 
-static const Cell *values_of(const Node *node, Batch *batch, uint32_t column) {
-  const Traits *part = node->inputs[0]->schema.fields[column].traits;
-  return blend_loses_markers(node->schema.fields[node->schema.count - 1].traits, part)
-             ? blend_without_markers(batch, column, part)
-             : batch_cells(batch, column);
+static inline Slice text_of(const Column *first, uint32_t row, uint32_t fields) {
+  return records_span(first->records, record_of(first, row), first->field, fields);
+}
+
+/* Among all the fields of its Records. */
+static inline size_t place_of(const Column *column, uint32_t row) {
+  return (size_t)record_of(column, row) * column->records->width + column->field;
+}
+
+static uint8_t type_of(const Column *column, uint32_t row) {
+  return column->records->types ? column->records->types[place_of(column, row)] : CELL_UNTYPED;
+}
+
+static void put_types(uint8_t *types, const Turning *at, uint32_t column) {
+  for (uint32_t kept = 0; kept < at->kept.width; kept++)
+    *types++ = type_of(&at->kept.columns[kept], at->row);
+  types[0] = CELL_UNTYPED;
+  types[1] = type_of(&at->turned.columns[column], at->row);
+}
+
+/* Most texts here are a few bytes, for which even copy_padded stores too much. */
+static inline void put_text(Output *out, Slice text, char mark) {
+  memcpy(out->text + out->size, text.bytes, 16);
+  if (text.size > 16)
+    copy_padded(out->text + out->size, text.bytes, text.size);
+  out->text[out->size + text.size] = mark;
+  out->size += (uint32_t)text.size + 1;
+}
+
+/* Copies the kept columns of an input row, and gives where the next field's start goes. */
+static inline uint32_t *put_kept(Output *out, Slice text, const uint32_t *old_starts) {
+  uint32_t *starts = out->starts + (size_t)out->count * out->width;
+  if (!old_starts)
+    return starts;
+  *starts++ = out->size;
+  for (uint32_t kept = 1; kept + 2 < out->width; kept++)
+    *starts++ = out->size + old_starts[kept] - old_starts[0];
+  put_text(out, text, ',');
+  return starts;
+}
+
+/* Writes what is left of the current input row. If a new row does not fit, it gives that row's
+ * size, and else 0. */
+static inline size_t turn_row(Turning *at, Output *out) {
+  const Column *first = at->kept.width > 0 ? at->kept.columns : NULL;
+  Slice kept = first ? text_of(first, at->row, at->kept.width) : SLICE("");
+  const uint32_t *old_starts = first ? first->records->starts + place_of(first, at->row) : NULL;
+  const Slice *names = at->unpivot->names,
+              *values = at->values + (size_t)at->row * at->turned.width;
+  Origin origin = at->turned.origins[at->row];
+  for (uint32_t column = at->column, width = at->turned.width; column < width; column++) {
+    Slice name = names[column], value = values[column];
+    if (!value.bytes)
+      continue;
+    size_t size = kept.size + name.size + value.size + 3;
+    if (out->count == out->most || out->size + size > out->room) {
+      at->column = column;
+      return size;
+    }
+    if (out->types)
+      put_types(out->types + (size_t)out->count * out->width, at, column);
+    uint32_t *starts = put_kept(out, kept, old_starts);
+    starts[0] = out->size;
+    starts[1] = out->size + (uint32_t)name.size + 1;
+    put_text(out, name, ',');
+    put_text(out, value, '\n');
+    out->origins[out->count++] = origin;
+  }
+  at->column = 0;
+  at->row++;
+  return 0;
+}
+
+static size_t turn_rows(Turning *at, Output *output) {
+  Output out = *output; /* a copy stays in registers */
+  size_t unfit = 0;
+  while (unfit == 0 && at->row < at->turned.count)
+    unfit = turn_row(at, &out);
+  *output = out;
+  return unfit;
+}
+
+static Status open_output(Output *out, uint32_t width, size_t room, bool is_typed, Arena *scratch) {
+  size_t most = min_size(PIECE_ROWS, room / width + 1);
+  *out = (Output){.width = width, .most = (uint32_t)most, .room = room};
+  out->starts = ARENA_ARRAY(scratch, uint32_t, most * width + 1);
+  out->origins = ARENA_ARRAY(scratch, Origin, most);
+  out->types = is_typed ? arena_alloc(scratch, most, width) : NULL;
+  out->text = room < UINT32_MAX ? arena_reserve(scratch, room) : NULL;
+  return out->starts && out->origins && (out->types || !is_typed) && out->text ? OK : ERR_MEMORY;
+}
+
+static Status turn_piece(Task *task, Batch *piece, void *cursor, bool *is_last) {
+  Turning *at = cursor;
+  const Records *turned = at->turned.columns->records;
+  const Records *kept = at->kept.width > 0 ? at->kept.columns->records : turned;
+  Records *records = ARENA_ARRAY(task->scratch, Records, 1);
+  if (!records)
+    return ERR_MEMORY;
+  Output out = {0};
+  size_t first_row_size = turn_rows(at, &out);
+  TRY(open_output(&out, at->kept.width + 2, max_size(piece_bytes(task), first_row_size),
+                  kept->types || turned->types, task->scratch));
+  *is_last = turn_rows(at, &out) == 0;
+  out.starts[(size_t)out.count * out.width] = out.size;
+  *records =
+      (Records){.bytes = arena_commit(task->scratch, out.size).bytes,
+                .starts = out.starts,
+                .types = out.types,
+                .count = out.count,
+                .width = out.width,
+                .marks = STANDARD_MARKS,
+                .has_quotes = true,
+                .has_needless_quotes = kept->has_needless_quotes || turned->has_needless_quotes};
+  return batch_of_records(piece, records, out.origins);
+}
+
+static bool is_standard(const Batch *view, bool as_neighbours) {
+  const Column *columns = view->columns;
+  for (uint32_t i = 0; i < view->width; i++) {
+    const Records *records = columns[i].records;
+    if (!records || records != columns->records || columns[i].rows != columns->rows ||
+        records->marks.separator != ',' || records->marks.quote != '"' ||
+        (as_neighbours && columns[i].field != columns->field + i))
+      return false;
+  }
+  return true;
+}
+
+/* Makes the view's columns fields of one standard Records, unless they are already. */
+static Status standardize(Task *task, Batch *view, bool as_neighbours) {
+  if (is_standard(view, as_neighbours))
+    return OK;
+  Slice packed;
+  TRY(rows_pack(view, task->room, task->scratch, &packed));
+  const Row **rows = rows_locate(packed, view->count, view->width, task->scratch);
+  return rows ? rows_unpack(rows, view->count, view->width, view) : ERR_MEMORY;
+}
+
+static const Traits *traits_of(const Node *node, uint32_t turned) {
+  return node->inputs[0]
+      ->schema.fields[((const Unpivot *)node->config)->turned.items[turned]]
+      .traits;
+}
+
+static Status blank_markers(const Node *node, Batch *turned) {
+  const Traits *whole = node->schema.fields[node->schema.count - 1].traits;
+  for (uint32_t i = 0; i < turned->width; i++)
+    if (blend_loses_markers(whole, traits_of(node, i))) {
+      const Cell *cells = blend_without_markers(turned, i, traits_of(node, i));
+      TRY(cells ? batch_set_cells(turned, i, cells) : ERR_MEMORY);
+    }
+  return OK;
+}
+
+static Status find_values(const Node *node, Turning *turning, uint32_t column) {
+  Batch *turned = &turning->turned;
+  Records records = *turned->columns[column].records;
+  Column field = turned->columns[column];
+  Slice *values = turning->values + column;
+  size_t width = turned->width;
+  for (uint32_t row = 0, count = turned->count; row < count; row++)
+    values[row * width] = records_span(&records, record_of(&field, row), field.field, 1);
+  if (!turning->unpivot->drops_missing)
+    return OK;
+  const Cell *cells = batch_cells(turned, column);
+  for (uint32_t row = 0; cells && row < turned->count; row++)
+    if (cell_is_missing(&traits_of(node, column)->spelling, cells[row]))
+      values[row * width].bytes = NULL;
+  return cells ? OK : ERR_MEMORY;
 }
 
 static Status transform(Task *task, Batch *batch) {
   const Unpivot *unpivot = task->step->config;
-  Turning turning = {.values = ARENA_ARRAY(task->scratch, const Cell *, unpivot->turned.count)};
+  Turning turning = {unpivot, .kept = *batch, .turned = *batch};
+  TRY(batch_project(&turning.kept, unpivot->kept.items, unpivot->kept.count));
+  TRY(batch_project(&turning.turned, unpivot->turned.items, unpivot->turned.count));
+  TRY(blank_markers(task->step->node, &turning.turned));
+  TRY(standardize(task, &turning.kept, true));
+  TRY(standardize(task, &turning.turned, false));
+  turning.values = ARENA_ARRAY(task->scratch, Slice, (size_t)batch->count * unpivot->turned.count);
   if (!turning.values)
     return ERR_MEMORY;
-  for (uint32_t i = 0; i < unpivot->turned.count; i++)
-    if (!(turning.values[i] = values_of(task->step->node, batch, unpivot->turned.items[i])))
-      return ERR_MEMORY;
-  TRY(batch_project(batch, unpivot->kept.items, unpivot->kept.count));
-  turning.lines = encode_lines(batch, task->room);
-  return turning.lines ? task_make_pieces(task, batch, turn_piece, &turning) : ERR_MEMORY;
+  for (uint32_t column = 0; column < unpivot->turned.count; column++)
+    TRY(find_values(task->step->node, &turning, column));
+  batch->width = 0; /* the pieces take nothing from it */
+  return task_make_pieces(task, batch, turn_piece, &turning);
 }
 
 const Operator columns_to_rows_operator = {

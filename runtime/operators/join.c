@@ -7,7 +7,7 @@
 #include "operators/join_plan.h"
 #include "table/encode.h"
 
-#define NO_ROW UINT32_MAX
+#define NO_ROW NO_KEY
 
 typedef struct RightRow {
   const Row *row;
@@ -229,7 +229,9 @@ static Status pair_piece(Task *task, Batch *piece, void *cursor, bool *is_last) 
 static Status pair_rows(Task *task, Batch *batch, uint32_t *ids) {
   const JoinState *state = task->step->state;
   const uint32_t *firsts = BUFFER_ITEMS(&state->firsts, uint32_t);
-  for (uint32_t row = 0; row < batch->count; row++)
+  /* Where each right row has a key of its own, the key's id is the row's number. */
+  bool is_one_each = state->keys.count == BUFFER_COUNT(&state->rows, RightRow);
+  for (uint32_t row = 0; !is_one_each && row < batch->count; row++)
     ids[row] = ids[row] == NO_KEY ? NO_ROW : firsts[ids[row]];
   Pairing pairing = {.matches = ids};
   if (state->has_repeats && !(pairing.lines = encode_lines(batch, task->room)))
