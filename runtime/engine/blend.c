@@ -1,5 +1,6 @@
 #include "engine/blend.h"
 
+#include "engine/journal.h"
 #include "table/cell_value.h"
 
 Status blend_add(Blend *blend, Traits *part, Arena *arena) {
@@ -104,6 +105,13 @@ const Cell *blend_without_markers(Batch *batch, uint32_t column, const Traits *p
     if (!text_is_blank(cell_text(cells[row])) && cell_is_missing(&part->spelling, cells[row]))
       cells[row] = NULL_CELL;
   return cells;
+}
+
+Status task_blank_markers(Task *task, Batch *batch, uint32_t column, const Traits *part) {
+  if (!blend_loses_markers(task->step->node->schema.fields[column].traits, part))
+    return OK;
+  const Cell *cells = blend_without_markers(batch, column, part);
+  return cells ? task_replace_column(task, batch, column, cells) : ERR_MEMORY;
 }
 
 /* --- What surveys find --- */

@@ -4,7 +4,7 @@
 #ifndef LIMPA_ENGINE_BLEND_H
 #define LIMPA_ENGINE_BLEND_H
 
-#include "engine/node.h"
+#include "engine/operator.h"
 
 /* The Traits of the parts. Zeroed at first. */
 typedef struct Blend {
@@ -28,6 +28,9 @@ Status blends_settle(Traits *const *columns, uint32_t count, Kind use, Arena *ar
  * blend_without_markers, which makes those values null, and gives NULL when out of memory. */
 bool blend_loses_markers(const Traits *whole, const Traits *part);
 const Cell *blend_without_markers(Batch *batch, uint32_t column, const Traits *part);
+
+/* Does both, for a column of the output whose cells come from `part`, and logs the changes. */
+Status task_blank_markers(Task *task, Batch *batch, uint32_t column, const Traits *part);
 
 /* What was declared of a spelling, without its kind or anything that a survey found. */
 Spelling spelling_as_declared(const Spelling *spelling);

@@ -1,5 +1,7 @@
 #include "kernels/best_rows.h"
 
+#include "base/simd.h"
+
 typedef struct Candidate {
   OrderKey key;
   uint64_t arrival;
@@ -117,11 +119,13 @@ static void fetch_heaps(const Heap *heaps, const uint32_t *groups, const uint32_
   for (uint32_t i = 0; i < count; i++) {
     const Candidate *worst = heaps[groups[rows[i]]].candidates;
     for (int place = 0; worst && place < 3; place++)
-      __builtin_prefetch((const char *)worst + place * sizeof *worst);
+      prefetch((const char *)worst + place * sizeof *worst);
   }
-  for (uint32_t i = 0; i < count; i++)
-    if (heaps[groups[rows[i]]].count > 0)
-      __builtin_prefetch(heaps[groups[rows[i]]].candidates->room);
+  for (uint32_t i = 0; i < count; i++) {
+    const Candidate *worst = heaps[groups[rows[i]]].candidates;
+    if (worst)
+      prefetch(worst->room);
+  }
 }
 
 Status best_rows_offer(BestRows *best, Batch *batch, const OrderKey *keys, const uint32_t *groups,

@@ -1,5 +1,6 @@
 #include "kernels/sort.h"
 
+#include "base/simd.h"
 #include "kernels/random.h"
 
 enum { FEW_ENTRIES = 16, MOST_BIN_BITS = 12, SAMPLES_PER_BUCKET = 8, LANES = 8, FETCH_AHEAD = 16 };
@@ -241,7 +242,7 @@ Status sorter_bucket(const Sorter *sorter, uint32_t bucket, Arena *scratch, Sort
     return ERR_MEMORY;
   for (uint32_t i = 0; i < size; i++) {
     if (i + FETCH_AHEAD < size)
-      __builtin_prefetch(sorter_entry(sorter, positions[i + FETCH_AHEAD]));
+      prefetch(sorter_entry(sorter, positions[i + FETCH_AHEAD]));
     copies[i] = *sorter_entry(sorter, positions[i]);
   }
   *entries = copies;

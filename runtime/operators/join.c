@@ -1,5 +1,6 @@
 /* join: holds the right input's rows by key, and streams the left past them. The right rows that an
  * outer join keeps without a match follow, in their own order. */
+#include "engine/blend.h"
 #include "engine/journal.h"
 #include "engine/pieces.h"
 #include "engine/reading.h"
@@ -41,6 +42,16 @@ static Status fail_repeat(Task *task, Batch *batch, uint32_t row, Side side, Ori
       "repeats the key of %s, but the join expects %s; remove the duplicates "
       "from the %s input, or change `expect`",
       place.message, option_string(&node->options, "expect"), side == LEFT ? "left" : "right");
+}
+
+/* Where right rows without a match stay, the output's keys are a blend of both sides'. */
+static Status blank_key_markers(Task *task, Batch *batch, Side side) {
+  const Join *join = task->step->config;
+  const Field *fields = task->step->node->inputs[side]->schema.fields;
+  for (uint32_t i = 0; join->keeps_right && i < join->keys[side].count; i++)
+    TRY(task_blank_markers(task, batch, join->keys[LEFT].columns[i].column,
+                           fields[join->keys[side].columns[i].column].traits));
+  return OK;
 }
 
 /* --- Holding the right input --- */
@@ -90,6 +101,7 @@ static Status hold(Task *task, Batch *batch) {
   uint32_t *ids = ARENA_ARRAY(task->scratch, uint32_t, batch->count);
   if (!ids)
     return ERR_MEMORY;
+  keys_prepare_home(&keys, &state->kept[task->worker]);
   TRY(turn_take(task, &state->building));
   TRY(key_table_add(&state->keys, &keys, ids));
   TRY(join->needs_rows ? add_rows(task, batch, ids, (const Row *)packed.bytes) : OK);
@@ -250,6 +262,7 @@ static Status transform(Task *task, Batch *batch) {
     TRY(check_left_keys(task, batch, &keys, ids));
   key_table_find(&((JoinState *)task->step->state)->keys, &keys, ids);
   note_matches(task->step, ids, batch->count);
+  TRY(blank_key_markers(task, batch, LEFT));
   if (!join->keeps_left)
     TRY(keep_rows(task, batch, ids, join->mode != JOIN_ANTI));
   return join_only_filters(join) ? OK : pair_rows(task, batch, ids);
@@ -279,7 +292,8 @@ static Status leftover_piece(Task *task, Batch *piece, void *cursor, bool *is_la
   }
   *is_last = leftovers->next == leftovers->end;
   TRY(rows_unpack(rows, count, join->held.count, piece));
-  return batch_project(piece, join->leftover_columns, task->step->node->schema.count);
+  TRY(batch_project(piece, join->leftover_columns, task->step->node->schema.count));
+  return blank_key_markers(task, piece, RIGHT);
 }
 
 static Status produce(Task *task, Batch *batch) {

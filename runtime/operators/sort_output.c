@@ -1,4 +1,5 @@
 /* The output of sort: each task sorts one bucket, ranks its rows in turn, and gathers them. */
+#include "base/simd.h"
 #include "engine/journal.h"
 #include "engine/pieces.h"
 #include "operators/sort_state.h"
@@ -70,9 +71,9 @@ static Status gather_piece(Task *task, Batch *piece, void *cursor, bool *is_last
   for (size_t size = 0, most = piece_bytes(task); count < bucket->count && size < most; count++) {
     const char *ahead =
         (const char *)bucket->rows[min_size(count + FETCH_AHEAD, bucket->count - 1)];
-    __builtin_prefetch(ahead);
-    __builtin_prefetch(ahead + bucket->usual_size / 2);
-    __builtin_prefetch(ahead + bucket->usual_size);
+    prefetch(ahead);
+    prefetch(ahead + bucket->usual_size / 2);
+    prefetch(ahead + bucket->usual_size);
     size += bucket->rows[count]->size;
   }
   TRY(rows_unpack(bucket->rows, count, ((const Sort *)task->step->config)->width, piece));

@@ -1,6 +1,6 @@
 /* unionAll: each input's rows in turn, with columns matched by name or by position. */
 #include "engine/blend.h"
-#include "engine/journal.h"
+#include "table/origin_cells.h"
 
 typedef struct Union {
   uint32_t **places; /* for each input, the output's column for each of its own */
@@ -32,24 +32,26 @@ static Status place_stranger(Matching *matching, uint32_t input, Field field, ui
   Node *node = matching->node;
   const char *folded;
   TRY(fold_name(node, field.name, &folded));
-  uint32_t twin = schema_find(&matching->folded, folded);
+  uint32_t known = schema_find(&matching->folded, folded);
+  uint32_t twin = known == NO_COLUMN ? known : BUFFER_ITEMS(&matching->columns, uint32_t)[known];
   *place = node->schema.count;
   if (twin == NO_COLUMN) {
     TRY(schema_add(&matching->folded, &node->arena, (Field){.name = folded}));
     TRY(buffer_append(&matching->columns, place, sizeof *place));
-  } else if (twin = BUFFER_ITEMS(&matching->columns, uint32_t)[twin],
-             BUFFER_ITEMS(&matching->last_input, uint32_t)[twin] <= input) {
+  } else if (BUFFER_ITEMS(&matching->last_input, uint32_t)[twin] <= input) {
     *place = twin;
     return node_notice(node, "%s: took the columns \"%s\" and \"%s\" for the same", node->label,
                        text_excerpt(slice_of(node->schema.fields[twin].name)).text,
                        text_excerpt(slice_of(field.name)).text);
   }
-  TRY(buffer_extend(&matching->last_input, (*place + 1) * sizeof *place));
   return node_add_field(node, field, error);
 }
 
 static Status match_names(Matching *matching, uint32_t input, uint32_t *places, Error *error) {
   const Schema *schema = &matching->node->inputs[input]->schema;
+  size_t most_columns = (size_t)matching->node->schema.count + schema->count;
+  TRY(buffer_extend(&matching->last_input, most_columns * sizeof(uint32_t)));
+  TRY(buffer_reserve(&matching->columns, schema->count * sizeof(uint32_t)));
   for (uint32_t column = 0; column < schema->count; column++) {
     places[column] = schema_find(&matching->node->schema, schema->fields[column].name);
     if (places[column] != NO_COLUMN)
@@ -143,26 +145,8 @@ static Status plan(Node *node, Error *error) {
 /* --- Running --- */
 
 static Status add_source_names(Task *task, Batch *batch) {
-  Sources *sources = &task->step->node->session->sources;
-  Cell *cells = ARENA_ARRAY(task->scratch, Cell, batch->count), name = NULL_CELL;
-  if (!cells)
-    return ERR_MEMORY;
-  Origin named = 0;
-  for (uint32_t row = 0; row < batch->count; row++) {
-    Origin source = batch->origins[row] - origin_line(batch->origins[row]);
-    if (source != named)
-      name = source ? cell_make(sources_find(sources, source).name, CELL_STRING) : NULL_CELL;
-    named = source;
-    cells[row] = name;
-  }
-  return batch_set_cells(batch, batch->width, cells);
-}
-
-static Status blank_markers(Task *task, Batch *batch, uint32_t column, const Traits *part) {
-  if (!blend_loses_markers(task->step->node->schema.fields[column].traits, part))
-    return OK;
-  const Cell *cells = blend_without_markers(batch, column, part);
-  return cells ? task_replace_column(task, batch, column, cells) : ERR_MEMORY;
+  const Cell *names = source_cells(&task->step->node->session->sources, batch);
+  return names ? batch_set_cells(batch, batch->width, names) : ERR_MEMORY;
 }
 
 static Status transform(Task *task, Batch *batch) {
@@ -178,7 +162,7 @@ static Status transform(Task *task, Batch *batch) {
     columns[places[column]] = column;
   TRY(batch_project(batch, columns, config->width));
   for (uint32_t column = 0; column < input->count; column++)
-    TRY(blank_markers(task, batch, places[column], input->fields[column].traits));
+    TRY(task_blank_markers(task, batch, places[column], input->fields[column].traits));
   return config->names_sources ? add_source_names(task, batch) : OK;
 }
 

@@ -52,6 +52,12 @@ describe("join", function()
     )
   end)
 
+  it("keeps missing a key that only one side calls missing", function()
+    local left, right = csv "k,a\n-9,x\n", csv("k,b\n-9,y\n5,z\n", { nullValues = "-9" })
+    local joined = left:join(right, { joinKeys = "k", joinMode = "FULL_OUTER" })
+    assert.equal("k,a,b\n-9,x,\n,,y\n5,,z\n", joined:toText())
+  end)
+
   it("matches across quoting and Unicode composition", function()
     local joined = csv('k,a\n"é",1\n'):join(csv "k,b\ne\204\129,2\n", { joinKeys = "k" })
     assert.equal("k,a,b\né,1,2\n", joined:toText())

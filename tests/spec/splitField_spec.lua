@@ -67,6 +67,10 @@ describe("splitField", function()
     support.contains(table.concat(notices), "matched nothing", '"v"')
   end)
 
+  it("takes the items of JSON", function()
+    assert.equal("v\n1\n2\n", split("[1, 2]", { json = true, toRows = true }))
+  end)
+
   it("checks its options", function()
     for words, options in pairs {
       ["one of separator"] = { into = "a" },
