@@ -37,9 +37,11 @@ end
 
 ---The cached dataset, from a finished run of those roots.
 ---@param run limpa.CoreRun
+---@param roots limpa.Dataset[]
 ---@return limpa.Dataset
-function caching.result(run)
+function caching.result(run, roots)
   local details = caching.details "cache"
+  details.dialect = require("limpa.delimited").find_dialect(roots[1])
   details.rejects = plan.check(run:collected(2, caching.details()))
   return plan.check(run:collected(1, details))
 end

@@ -196,7 +196,8 @@ static void test_require_keeps_the_settings(void) {
 
 int main(void) {
   test_each_allocation_may_fail();
-  test_lua_may_run_out_anywhere();
+  if (LUA_VERSION_NUM >= 504) /* LuaJIT never returns once its allocator stays broken */
+    test_lua_may_run_out_anywhere();
   test_memory_limit();
   test_own_files_on_one_thread();
   test_sandbox();

@@ -9,6 +9,9 @@ return {
 local unique = dr.readDelimitedText{text = "n\n1\n1\n2\n"}:removeDuplicates():cache()
 print(#unique)]],
   build = function(data)
-    return plan.run(caching.roots(data), caching.result)
+    local roots = caching.roots(data)
+    return plan.run(roots, function(run)
+      return caching.result(run, roots)
+    end)
   end,
 }

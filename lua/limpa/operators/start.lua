@@ -25,7 +25,7 @@ function Run:go_on()
     self.run = nil
   else
     plan.announce(run, self.roots)
-    self.cached, self.roots = caching.result(run), nil
+    self.cached, self.roots = caching.result(run, self.roots), nil
     self.run = plan.check(core.start(tables.observers(self.cached)))
   end
   run:close()
