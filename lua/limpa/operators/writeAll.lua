@@ -15,7 +15,8 @@ local function make_sink(output, where)
   end
   local path = sources.check_path(output[2], where .. "'s path")
   local name, all = formats.writer(path, options.check({ formats.option }, output[3], where, true))
-  return targets.sink(name, output[1], path, all), path .. "\0" .. tostring(all.table)
+  local part = tostring(all.table or all.sheet):lower()
+  return targets.sink(name, output[1], path, all), path .. "\0" .. part
 end
 
 ---@param outputs any[]

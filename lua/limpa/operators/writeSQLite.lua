@@ -1,0 +1,29 @@
+local options = require "limpa.options"
+local plan = require "limpa.plan"
+local targets = require "limpa.targets"
+
+return targets.writer {
+  topic = "Reading and writing",
+  summary = "Writes one table of a SQLite database, in a transaction.",
+  details = "The other tables stay as they are. A column is declared as numbers, booleans or dates "
+    .. "only if every value in it is one, with no leading zero. A missing cell is `NULL`.",
+  options = {
+    options.with(targets.option.target, { help = "The path. Missing folders are made." }),
+    {
+      name = "table",
+      type = "string",
+      help = "The table's name; by default, the file's without its extension.",
+    },
+    options.with(targets.option.mode, { help = "What to do if the table exists." }),
+  },
+  sink = function(data, given)
+    local name = given.table or given.target:match("[^/]*$"):gsub("(.)%.[^.]*$", "%1")
+    if name:find("\0", 1, true) then
+      plan.fail "writeSQLite: a table's name cannot hold a NUL"
+    end
+    return plan.node("write_sqlite", options.with(given, { table = name }), { data })
+  end,
+  example = [[
+dr.readDelimitedText{text = "zip,qty\n02134,4\n"}:writeSQLite{target = "out/shop.db", table = "sold"}
+dr.read("out/shop.db", {table = "sold"}):write("-")]],
+}

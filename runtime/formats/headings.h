@@ -1,0 +1,21 @@
+/* From a source's headings to the names of its columns. */
+#ifndef LIMPA_FORMATS_HEADINGS_H
+#define LIMPA_FORMATS_HEADINGS_H
+
+#include "engine/node.h"
+
+/* Fills an empty schema with names and no traits. Blank and repeated headings get free names. */
+Status headings_name(const char *const *headings, uint32_t width, Arena *arena, Schema *columns);
+
+/* Gives a notice of the columns that are not called by their headings. */
+Status headings_tell_renames(Node *node, const char *source, const char *const *headings,
+                             const Schema *columns);
+
+/* Gives the node these columns, of no known kind. Without `headings` the names are made up. */
+Status headings_make_fields(Node *node, const char *source, const char *const *headings,
+                            uint32_t width, Error *error);
+
+/* Whether a trimmed label is one that a row of totals would have. */
+bool is_total_label(Slice label);
+
+#endif

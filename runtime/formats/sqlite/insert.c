@@ -1,0 +1,149 @@
+#include "formats/sqlite/insert.h"
+
+#include "engine/reading.h"
+
+/* Starting a statement costs as much as binding several values. */
+enum { VALUES_AT_ONCE = 400 };
+
+typedef struct SqlValue {
+  int type;
+  int size;
+  union {
+    int64_t integer;
+    double real;
+    const char *text;
+  };
+} SqlValue;
+
+static Status prepare_rows(const Inserter *inserter, const char *into, uint32_t width,
+                           uint32_t rows, sqlite3_stmt **statement, Error *error) {
+  sqlite3_str *values = sqlite3_str_new(NULL);
+  for (uint32_t place = 0; place < rows * width; place++)
+    sqlite3_str_appendall(values, place == 0 ? "(?" : place % width == 0 ? "),(?" : ",?");
+  char *text = sqlite3_str_finish(values);
+  /* With OR FAIL there is no statement journal. The whole transaction is undone anyway. */
+  return text ? database_prepare(inserter->database, statement, error,
+                                 "INSERT %s INTO %s VALUES %z)", rows > 1 ? "OR FAIL" : "", into,
+                                 text)
+              : ERR_MEMORY;
+}
+
+Status inserter_prepare(Inserter *inserter, const char *into, uint32_t width, bool may_refuse,
+                        Error *error) {
+  TRY(prepare_rows(inserter, into, width, 1, &inserter->one_row, error));
+  inserter->many = may_refuse ? 0 : VALUES_AT_ONCE / width;
+  return inserter->many > 0
+             ? prepare_rows(inserter, into, width, inserter->many, &inserter->many_rows, error)
+             : OK;
+}
+
+static SqlValue text_value(Slice text) {
+  return (SqlValue){SQLITE_TEXT, (int)text.size, .text = text.bytes};
+}
+
+static Status moment_value(Arena *arena, Cell cell, Moment moment, SqlValue *value) {
+  char *room = arena_reserve(arena, TYPED_EXTRA_SIZE);
+  if (!room)
+    return ERR_MEMORY;
+  Slice text = typing_moment_text(cell, moment, room);
+  *value = text_value(text.bytes == room ? arena_commit(arena, text.size) : text);
+  return OK;
+}
+
+/* Whether a column of numbers would make this text into one, and lose some of it. */
+static bool is_damaged_as_number(const Typing *typing, Cell cell) {
+  Spelling numbers = spelling_of_kind(KIND_NUMBER);
+  Typing as_number = typing_at_a_glance(&numbers, typing->precision);
+  cell.type = CELL_UNTYPED;
+  return number_parse(cell_text(cell), MARK_POINT, &(Number){0}) &&
+         typing_value(&as_number, cell).type == VALUE_STRING;
+}
+
+/* ERR_DATA if the column would damage the cell. */
+static inline Status value_of(const Typing *typing, Affinity affinity, Cell cell, Arena *arena,
+                              SqlValue *value) {
+  TypedValue typed = typing_value(typing, cell);
+  if (typed.type == VALUE_NULL)
+    *value = (SqlValue){.type = SQLITE_NULL};
+  else if (affinity == AFFINITY_TEXT || typed.type == VALUE_STRING || typed.type == VALUE_NESTED)
+    *value = text_value(cell_text(cell));
+  else if (typed.type == VALUE_MOMENT)
+    return moment_value(arena, cell, typed.moment, value);
+  else if (typed.type == VALUE_NUMBER)
+    *value = (SqlValue){SQLITE_FLOAT, .real = number_to_double(typed.number)};
+  else
+    *value = (SqlValue){SQLITE_INTEGER,
+                        .integer = typed.type == VALUE_BOOLEAN ? typed.truth : typed.number.digits};
+  bool is_converted = value->type == SQLITE_TEXT && affinity >= AFFINITY_NUMERIC;
+  return is_converted && is_damaged_as_number(typing, cell) ? ERR_DATA : OK;
+}
+
+static Status convert_column(const Inserter *inserter, Task *task, Batch *batch, uint32_t column,
+                             SqlValue *values) {
+  const Cell *cells = batch_cells(batch, column);
+  if (!cells)
+    return ERR_MEMORY;
+  for (uint32_t row = 0; row < batch->count; row++) {
+    Status status = value_of(&inserter->typings[column], inserter->affinities[column], cells[row],
+                             task->scratch, &values[(size_t)row * batch->width + column]);
+    if (status == ERR_DATA)
+      return task_fail_cell(task, batch->origins[row], task->step->node->schema.fields[column].name,
+                            cells[row],
+                            "would not stay as it is in %s, where the column holds numbers; make "
+                            "that column TEXT, or convert this one with toNumber",
+                            inserter->database->name);
+    TRY(status);
+  }
+  return OK;
+}
+
+static inline int bind(sqlite3_stmt *statement, int place, const SqlValue *value) {
+  switch (value->type) {
+  case SQLITE_INTEGER:
+    return sqlite3_bind_int64(statement, place, value->integer);
+  case SQLITE_FLOAT:
+    return sqlite3_bind_double(statement, place, value->real);
+  case SQLITE_TEXT:
+    return sqlite3_bind_text(statement, place, value->text, value->size, SQLITE_STATIC);
+  default:
+    return sqlite3_bind_null(statement, place);
+  }
+}
+
+static int execute(sqlite3_stmt *statement, const SqlValue *values, uint32_t count) {
+  int result = SQLITE_OK;
+  for (uint32_t i = 0; i < count && result == SQLITE_OK; i++)
+    result = bind(statement, (int)i + 1, &values[i]);
+  if (result != SQLITE_OK)
+    return result;
+  sqlite3_step(statement);
+  return sqlite3_reset(statement);
+}
+
+static Status insert_rows(Inserter *inserter, Task *task, const Batch *batch,
+                          const SqlValue *values) {
+  for (uint32_t row = 0, count; row < batch->count; row += count) {
+    bool has_many = inserter->many > 0 && batch->count - row >= inserter->many;
+    count = has_many ? inserter->many : 1;
+    int result = execute(has_many ? inserter->many_rows : inserter->one_row,
+                         values + (size_t)row * batch->width, count * batch->width);
+    if (result == SQLITE_CONSTRAINT || result == SQLITE_MISMATCH)
+      return task_fail_at(task, batch->origins[row], "%s refuses the row (%s); mend or drop it",
+                          inserter->database->name,
+                          text_excerpt(slice_of(sqlite3_errmsg(inserter->database->handle))).text);
+    TRY(database_check(inserter->database, result, task->error));
+  }
+  return OK;
+}
+
+Status inserter_add(Inserter *inserter, Task *task, Batch *batch) {
+  SqlValue *values = ARENA_ARRAY(task->scratch, SqlValue, (size_t)batch->count * batch->width);
+  if (!values)
+    return ERR_MEMORY;
+  for (uint32_t column = 0; column < batch->width; column++)
+    TRY(convert_column(inserter, task, batch, column, values));
+  TRY(turn_take(task, &inserter->turn));
+  TRY(insert_rows(inserter, task, batch, values));
+  turn_give(task, &inserter->turn);
+  return OK;
+}

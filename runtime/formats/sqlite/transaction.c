@@ -1,0 +1,79 @@
+#include "formats/sqlite/transaction.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/output.h"
+#include "engine/run.h"
+
+/* An Output that is never committed makes the folders, and says why a path cannot be written. */
+static Status open_target(Step *step, Transaction *own, Error *error) {
+  const char *path = option_string(&step->node->options, "target");
+  Output *probe = NULL;
+  TRY(files_require_system(step->host, "write", path, error));
+  TRY(output_open(step->host, path, WRITE_APPEND, &probe, error));
+  output_free(probe);
+  own->made_file = access(path, F_OK) != 0;
+  return database_open(&own->database, step->node, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
+                       error);
+}
+
+/* The transaction that another step has begun on the file, or NULL. */
+static Transaction *transaction_of(const Step *other, const Step *step, const char *file) {
+  if (other == step || other->node->op != step->node->op || other->phase == 0)
+    return NULL;
+  Transaction *transaction = ((Partner *)other->state)->transaction;
+  return strcmp(database_file(&transaction->database), file) == 0 ? transaction : NULL;
+}
+
+Status transaction_join(Step *step, Error *error) {
+  Partner *partner = step->state;
+  Transaction *own = &partner->own;
+  TRY(open_target(step, own, error));
+  const char *file = database_file(&own->database);
+  size_t count = 0;
+  Step *const *steps = run_steps(step->run, &count);
+  for (size_t i = 0; i < count && !partner->transaction; i++) {
+    own->is_read |= step_reads_database(steps[i], file);
+    partner->transaction = transaction_of(steps[i], step, file);
+  }
+  if (partner->transaction) {
+    database_close(&own->database);
+  } else {
+    partner->transaction = own;
+    /* Taking the lock now keeps another program from failing the commit. */
+    TRY(database_run(&own->database, error, own->is_read ? "BEGIN IMMEDIATE" : "BEGIN EXCLUSIVE"));
+  }
+  partner->transaction->writers++;
+  return OK;
+}
+
+void transaction_dismiss_readers(Step *step) {
+  const char *file = database_file(&((Partner *)step->state)->transaction->database);
+  size_t count = 0;
+  Step *const *steps = run_steps(step->run, &count);
+  for (size_t i = 0; i < count; i++)
+    if (step_reads_database(steps[i], file))
+      step_leave_database(steps[i]);
+}
+
+Status transaction_commit(Step *step, Error *error) {
+  Transaction *transaction = ((Partner *)step->state)->transaction;
+  return --transaction->writers == 0 ? database_run(&transaction->database, error, "COMMIT") : OK;
+}
+
+void transaction_leave(Step *step) {
+  Transaction *own = &((Partner *)step->state)->own;
+  sqlite3 *handle = own->database.handle;
+  if (!handle)
+    return;
+  for (sqlite3_stmt *statement; (statement = sqlite3_next_stmt(handle, NULL));)
+    sqlite3_finalize(statement);
+  sqlite3_progress_handler(handle, 0, NULL, NULL);
+  sqlite3_exec(handle, "ROLLBACK", NULL, NULL, NULL);
+  const char *file = database_file(&own->database);
+  struct stat left;
+  if (own->made_file && file && stat(file, &left) == 0 && left.st_size == 0)
+    unlink(file);
+  database_close(&own->database);
+}

@@ -1,0 +1,32 @@
+/* The one transaction in which a run changes a database, however many of its tables are written. */
+#ifndef LIMPA_FORMATS_SQLITE_TRANSACTION_H
+#define LIMPA_FORMATS_SQLITE_TRANSACTION_H
+
+#include "formats/sqlite/database.h"
+
+typedef struct Transaction {
+  Database database;
+  unsigned writers; /* that have yet to commit */
+  bool is_read;     /* the run reads the database too, so it must not change before the commit */
+  bool made_file;
+} Transaction;
+
+/* A sink's part in one: the first member of its state. Zeroed at first. */
+typedef struct Partner {
+  Transaction *transaction;
+  Transaction own; /* the first writer's is the one in use */
+} Partner;
+
+/* From `prepare`: begins the transaction on the step's `target`, or joins an earlier step's. */
+Status transaction_join(Step *step, Error *error);
+
+/* From `commit`: the last writer's call makes all the changes appear. */
+Status transaction_commit(Step *step, Error *error);
+
+/* From `close`. Unless it was committed, the database is as it was. */
+void transaction_leave(Step *step);
+
+/* From `commit`, before the first change to a database that the run has read. */
+void transaction_dismiss_readers(Step *step);
+
+#endif

@@ -1,0 +1,220 @@
+/* writeSQLite: a first pass finds the columns' types, and a second inserts the rows. If the run
+ * also reads the database, they wait in a temporary table until the commit. */
+#include "base/files.h"
+#include "engine/run.h"
+#include "engine/typed_sink.h"
+#include "formats/sqlite/insert.h"
+#include "formats/sqlite/transaction.h"
+
+typedef struct SqliteWriting {
+  Partner partner;
+  Inserter inserter;
+  const char *table;
+  char *names, *definitions;      /* SQL lists of the columns, without and with their types */
+  bool appends;                   /* to a table that exists */
+  atomic_bool *has_long_integers; /* for each column: some are more than a double holds */
+} SqliteWriting;
+
+static Status plan(Node *node, Error *error) {
+  if (node->schema.count == 0)
+    return FAIL(error, ERR_USAGE, "the data has no columns, and a SQLite table needs one");
+  return typed_sink_plan(node, error);
+}
+
+/* --- The table as it is --- */
+
+static Status count_entries(const SqliteWriting *writing, const char *types, int *count,
+                            Error *error) {
+  const Database *database = writing->inserter.database;
+  sqlite3_stmt *statement = NULL;
+  TRY(database_prepare(database, &statement, error,
+                       "SELECT count(*) FROM main.sqlite_master WHERE tbl_name = %Q COLLATE NOCASE "
+                       "AND type IN (%s)",
+                       writing->table, types));
+  sqlite3_step(statement);
+  *count = sqlite3_column_int(statement, 0);
+  return database_check(database, sqlite3_finalize(statement), error);
+}
+
+static Status find_affinities(Step *step, Error *error) {
+  SqliteWriting *writing = step->state;
+  Inserter *inserter = &writing->inserter;
+  for (uint32_t column = 0; column < step->node->schema.count; column++) {
+    sqlite3_stmt *statement = NULL;
+    TRY(database_prepare(inserter->database, &statement, error,
+                         "SELECT \"%w\".\"%w\" FROM main.\"%w\"", writing->table,
+                         step->node->schema.fields[column].name, writing->table));
+    inserter->affinities[column] = column_affinity(statement, 0);
+    if (inserter->affinities[column] == AFFINITY_REAL)
+      inserter->typings[column].precision = HOLDS_DOUBLES;
+    sqlite3_finalize(statement);
+  }
+  return OK;
+}
+
+static Status meet_table(Step *step, Error *error) {
+  static const char *const modes[] = {"OVERWRITE", "CREATE_NEW", "APPEND", NULL};
+  SqliteWriting *writing = step->state;
+  WriteMode mode = (WriteMode)option_choice(&step->node->options, "mode", modes);
+  const char *file = writing->inserter.database->name;
+  Excerpt table = text_excerpt(slice_of(writing->table));
+  int tables = 0, extras = 0;
+  TRY(count_entries(writing, "'table', 'view'", &tables, error));
+  TRY(count_entries(writing, "'index', 'trigger'", &extras, error));
+  if (tables > 0 && mode == WRITE_CREATE_NEW)
+    return FAIL(error, ERR_IO, "%s: the table \"%s\" exists; choose another name or mode", file,
+                table.text);
+  writing->appends = tables > 0 && mode == WRITE_APPEND;
+  if (writing->appends)
+    return find_affinities(step, error);
+  return extras == 0 ? OK
+                     : node_notice(step->node,
+                                   "%s: replacing the table \"%s\" drops its keys, indexes and "
+                                   "triggers",
+                                   file, table.text);
+}
+
+/* --- The first pass --- */
+
+static bool is_long_integer(const Typing *typing, Cell cell) {
+  TypedValue value = typing_value(typing, cell);
+  return value.type == VALUE_INTEGER && (uint64_t)value.number.digits + (1ULL << 53) > 1ULL << 54;
+}
+
+static Status observe(Task *task, Batch *batch) {
+  SqliteWriting *writing = task->step->state;
+  for (uint32_t column = 0; column < batch->width; column++) {
+    Typing *typing = &writing->inserter.typings[column];
+    ValueType type;
+    TRY(typing_observe(typing, batch, column));
+    typing_column_type(typing, &type);
+    if (type != VALUE_INTEGER && type != VALUE_NUMBER)
+      continue;
+    const Cell *cells = batch_cells(batch, column);
+    if (!cells)
+      return ERR_MEMORY;
+    for (uint32_t row = 0; row < batch->count; row++)
+      if (cells[row].size > 15 && is_long_integer(typing, cells[row]))
+        writing->has_long_integers[column] = true;
+  }
+  return OK;
+}
+
+static Status start(Step *step, Error *error) {
+  SqliteWriting *writing = step->state;
+  Inserter *inserter = &writing->inserter;
+  uint32_t width = step->node->schema.count;
+  inserter->typings = ARENA_ARRAY(&step->arena, Typing, width);
+  inserter->affinities = ARENA_ZEROED(&step->arena, Affinity, width);
+  writing->has_long_integers = ARENA_ZEROED(&step->arena, atomic_bool, width);
+  if (!inserter->typings || !inserter->affinities || !writing->has_long_integers)
+    return ERR_MEMORY;
+  for (uint32_t column = 0; column < width; column++)
+    inserter->typings[column] = (Typing){.spelling = node_spelling(step->node, column),
+                                         .precision = HOLDS_INT64_AND_DOUBLES};
+  TRY(transaction_join(step, error));
+  inserter->database = &writing->partner.transaction->database;
+  writing->table = option_string(&step->node->options, "table");
+  TRY(meet_table(step, error));
+  return step_read(step, 0, observe);
+}
+
+/* --- The new table --- */
+
+/* A column with no declared type converts nothing, so it can hold values of several. */
+static const char *declaration(const SqliteWriting *writing, uint32_t column) {
+  const Typing *typing = &writing->inserter.typings[column];
+  ValueType type;
+  if (!typing_column_type(typing, &type))
+    return "";
+  switch (type) {
+  case VALUE_INTEGER:
+    return " INTEGER";
+  case VALUE_NUMBER:
+    return writing->has_long_integers[column] ? " NUMERIC" : " REAL";
+  case VALUE_BOOLEAN:
+    return " BOOLEAN";
+  case VALUE_MOMENT:
+    return typing_has_times(typing) ? " TIMESTAMP" : " DATE";
+  case VALUE_NULL:
+    return "";
+  default:
+    return " TEXT";
+  }
+}
+
+static char *list_columns(const Step *step, bool with_types) {
+  sqlite3_str *list = sqlite3_str_new(NULL);
+  for (uint32_t column = 0; column < step->node->schema.count; column++)
+    sqlite3_str_appendf(list, "%s\"%w\"%s", column > 0 ? ", " : "",
+                        step->node->schema.fields[column].name,
+                        with_types ? declaration(step->state, column) : "");
+  return sqlite3_str_finish(list);
+}
+
+static Status replace_table(const SqliteWriting *writing, Error *error) {
+  return writing->appends
+             ? OK
+             : database_run(writing->inserter.database, error,
+                            "DROP TABLE IF EXISTS main.\"%w\"; CREATE TABLE main.\"%w\" (%s)",
+                            writing->table, writing->table, writing->definitions);
+}
+
+static Status insert(Task *task, Batch *batch) {
+  return inserter_add(&((SqliteWriting *)task->step->state)->inserter, task, batch);
+}
+
+static Status start_inserting(Step *step, Error *error) {
+  SqliteWriting *writing = step->state;
+  bool waits = writing->partner.transaction->is_read;
+  writing->names = list_columns(step, false);
+  writing->definitions = list_columns(step, true);
+  if (!writing->names || !writing->definitions)
+    return ERR_MEMORY;
+  int place = (int)run_place_of(step);
+  TRY(waits ? database_run(writing->inserter.database, error,
+                           "CREATE TEMP TABLE limpa_waiting_%d (%s)", place, writing->names)
+            : replace_table(writing, error));
+  char *into = waits ? sqlite3_mprintf("temp.limpa_waiting_%d", place)
+                     : sqlite3_mprintf("main.\"%w\" (%s)", writing->table, writing->names);
+  Status status = into ? inserter_prepare(&writing->inserter, into, step->node->schema.count,
+                                          writing->appends && !waits, error)
+                       : ERR_MEMORY;
+  sqlite3_free(into);
+  return status == OK ? step_read(step, 0, insert) : status;
+}
+
+static Status prepare(Step *step, Error *error) {
+  return step->phase == 0   ? start(step, error)
+         : step->phase == 1 ? start_inserting(step, error)
+                            : OK;
+}
+
+static Status commit(Step *step, Error *error) {
+  SqliteWriting *writing = step->state;
+  if (writing->partner.transaction->is_read) {
+    transaction_dismiss_readers(step);
+    TRY(replace_table(writing, error));
+    TRY(database_run(writing->inserter.database, error,
+                     "INSERT INTO main.\"%w\" (%s) SELECT * FROM temp.limpa_waiting_%d",
+                     writing->table, writing->names, (int)run_place_of(step)));
+  }
+  return transaction_commit(step, error);
+}
+
+static void close_writing(Step *step) {
+  SqliteWriting *writing = step->state;
+  sqlite3_free(writing->names);
+  sqlite3_free(writing->definitions);
+  transaction_leave(step);
+}
+
+const Operator write_sqlite_operator = {
+    .name = "write_sqlite",
+    .state_size = sizeof(SqliteWriting),
+    .takes_empty = true,
+    .plan = plan,
+    .prepare = prepare,
+    .commit = commit,
+    .close = close_writing,
+};

@@ -1,0 +1,220 @@
+local dr = require "limpa"
+local support = require "support"
+
+local csv, fails = support.csv, support.fails
+
+-- A database that the sqlite3 command makes.
+local function database(sql)
+  local path = support.file "shop.sqlite"
+  local result = support.shell("sqlite3 " .. support.quote(path), { input = sql })
+  assert.equal("", result.stderr)
+  return path
+end
+
+local function ask(path, sql)
+  return support.shell("sqlite3 " .. support.quote(path), { input = sql }).stdout
+end
+
+local function query(path, sql, parameters)
+  return dr.read(path, { query = sql, parameters = parameters }):toText()
+end
+
+describe("readSQLite", function()
+  local shop
+  before_each(function()
+    shop = database [[
+      create table orders (id integer, zip text, price real, paid boolean, day date);
+      insert into orders values (9007199254740993, '02134', 19.99, 1, '2024-02-29'),
+        (2, '7', 0.1 + 0.2, 0, 'soon'), (null, '', 3.0, null, null);
+      create view cheap as select id from orders where price < 1;]]
+  end)
+
+  it("keeps each value's type", function()
+    assert.equal(
+      '{"id":9007199254740993,"zip":"02134","price":19.99,"paid":true,"day":"2024-02-29"}\n'
+        .. '{"id":2,"zip":"7","price":0.30000000000000004,"paid":false,"day":"soon"}\n'
+        .. '{"id":null,"zip":"","price":3,"paid":null,"day":null}\n',
+      dr.read(shop, { table = "ORDERS" }):toText { format = "jsonl" }
+    )
+  end)
+
+  it("computes exactly with prices", function()
+    local data = dr.read(shop, { table = "orders" }):deriveFields { derivedFields = "price * 3 as x" }
+    assert.equal(59.97, data:column("x")[1])
+  end)
+
+  it("reads a view, or the only table, and else lists the tables", function()
+    assert.equal("id\n2\n", dr.read(shop, { table = "cheap" }):toText())
+    assert.equal("a\n", dr.read(database "create table t (a)"):toText())
+    fails(function()
+      dr.read(shop)
+    end, "has 2 tables", '"cheap", "orders"')
+    fails(function()
+      dr.read(shop, { table = "order" })
+    end, 'no table "order"', '"orders"')
+  end)
+
+  it("binds parameters", function()
+    assert.equal("zip\n7\n", query(shop, "select zip from orders where id = ?", 2))
+    assert.equal(
+      "a,b,c\n'; drop,1.5,1\n",
+      query(shop, "select :a a, ? b, @c is null c", { 1.5, a = "'; drop", c = dr.null })
+    )
+    fails(function()
+      query(shop, "select :a", { b = 1 })
+    end, "no value for :a")
+    fails(function()
+      query(shop, "select ?", { 1, 2 })
+    end, "lists 2 values")
+  end)
+
+  it("runs only one statement that reads", function()
+    for _, sql in ipairs { "delete from orders returning id", "select 1; select 2", "", "vacuum" } do
+      fails(function()
+        query(shop, sql)
+      end, "only reads")
+    end
+    fails(function()
+      query(shop, 'select "zap" from orders')
+    end, "no such column: zap")
+    assert.equal("a,a_2\n1,2\n", query(shop, "select 1 a, 2 a; -- twice"))
+  end)
+
+  it("names the row of what no cell can hold", function()
+    local path = database "create table t (a); insert into t values ('x'), (x'00ff')"
+    fails(function()
+      dr.read(path):count()
+    end, "row 2", "BLOB", "hex()")
+    fails(function()
+      query(path, "select cast(a as text) from t")
+    end, "row 2", "not UTF-8")
+  end)
+
+  it("refuses what is no database, and makes none", function()
+    local absent = support.file "none.db"
+    fails(function()
+      dr.read(absent)
+    end, "none.db")
+    assert.is_nil(support.read(absent))
+    fails(function()
+      dr.read(support.file("text.db", ("a,b\n"):rep(200)))
+    end, "not a database")
+    fails(function()
+      dr.read(support.file("cut.db", support.read(shop):sub(1, 5000)), { table = "orders" }):count()
+    end, "cut off")
+  end)
+
+  it("stops an endless query at a limit", function()
+    local sql = "with recursive n(i) as (select 1 union all select i + 1 from n) select i from n"
+    assert.equal("i\n1\n2\n", dr.read(shop, { query = sql }):limitRows({ count = 2 }):toText())
+  end)
+
+  it("notices that its rows have changed, but minds no other table", function()
+    local orders = dr.read(shop, { table = "orders" })
+    orders:write(shop, { table = "copy" })
+    assert.equal(3, #orders)
+    ask(shop, "update orders set zip = '8' where id = 2")
+    fails(function()
+      orders:toText()
+    end, "other rows", "cache()")
+  end)
+
+  it("reads a glob", function()
+    local folder = support.folder()
+    csv("a,b\n1,2\n"):write(folder .. "/1.db")
+    csv("b,a\n4,3\n"):write(folder .. "/2.db")
+    assert.equal("a,b\n1,2\n3,4\n", dr.read(folder .. "/*.db"):toText())
+  end)
+end)
+
+describe("writeSQLite", function()
+  it("declares a type only where every value has it", function()
+    local path = support.file "new/shop.db"
+    csv(
+      "n,x,zip,stray,ok,day,long,both\n1,1.5,02134,1,true,31/01/2024,123456789012345678901,0.5\n"
+        .. "NA,2,10001,x,false,01/02/2024,1,9007199254740993\n"
+    ):write(path)
+    assert.equal(
+      "INTEGER REAL TEXT TEXT BOOLEAN DATE TEXT NUMERIC\n"
+        .. "1|1.5|02134|1|1|2024-01-31|123456789012345678901|0.5\n"
+        .. "|2.0|10001|x|0|2024-02-01|1|9007199254740993\n",
+      ask(path, "select group_concat(type, ' ') from pragma_table_info('shop'); select * from shop")
+    )
+  end)
+
+  it("quotes names", function()
+    local path, text = support.file "a.db", '"a""); --",%s\n\'1,%z\n'
+    csv(text):write(path, { table = 'x"; drop %d' })
+    assert.equal(text, dr.read(path):toText())
+  end)
+
+  it("replaces, refuses or extends one table", function()
+    local path = database "create table t (a unique); create table u (b); insert into u values (7)"
+    local notices = support.notices(function()
+      csv("a,b\n1,2\n"):write(path, { table = "t" })
+    end)
+    support.contains(notices[1], "drops its keys")
+    fails(function()
+      csv("a\n1\n"):write(path, { table = "T", mode = "CREATE_NEW" })
+    end, "exists")
+    csv("b,a\n4,3\n"):write(path, { table = "t", mode = "APPEND" })
+    fails(function()
+      csv("c\n1\n"):write(path, { table = "t", mode = "APPEND" })
+    end, "no such column: t.c")
+    assert.equal("1|2\n3|4\n7\n", ask(path, "select * from t; select * from u"))
+  end)
+
+  it("lets no existing column damage a value", function()
+    local path = database "create table t (n integer unique, x real, s text)"
+    local function append(text)
+      csv(text):write(path, { table = "t", mode = "APPEND" })
+    end
+    append "n,s\n1,1.10\n"
+    for text, problem in pairs {
+      ["n\n5\n007\n"] = '"007" would not stay',
+      ["x\n5\n9007199254740993\n"] = "would not stay",
+      ["n\n5\n1\n"] = "UNIQUE",
+    } do
+      fails(function()
+        append(text)
+      end, "line 3", problem)
+    end
+    assert.equal("1||1.10\n", ask(path, "select * from t"))
+  end)
+
+  it("writes several tables together, or none", function()
+    local path, good = support.file "a.db", csv "a\n1\n"
+    local bad = csv("a\n1\nx\n"):deriveFields { derivedFields = "a + 1 as b" }
+    fails(function()
+      dr.writeAll { { good, path, { table = "one" } }, { bad, support.file "b.csv" } }
+    end, "line 3")
+    assert.is_nil(support.read(path))
+    dr.writeAll { { good, path, { table = "one" } }, { csv "b\n2\n", path, { table = "two" } } }
+    assert.equal("1|2\n", ask(path, "select * from one, two"))
+  end)
+
+  it("writes over the table that it reads, when that is larger than the cache", function()
+    local path = database [[create table t as with recursive n(i) as
+      (select 1 union all select i + 1 from n limit 40000) select i, hex(zeroblob(50)) z from n]]
+    local data, first = dr.read(path), support.file "first.csv"
+    dr.writeAll {
+      { data:filterRows { predicate = "i > 1" }, path, { table = "t" } },
+      { data:limitRows { count = 1 }:selectFields { fieldNames = "i" }, first },
+    }
+    assert.equal("39999|2\n", ask(path, "select count(*), min(i) from t"))
+    assert.equal("i\n1\n", support.read(first))
+  end)
+
+  it("gives back random text under any settings", function()
+    local random, rows = support.random(5), {}
+    for i = 1, 700 do
+      rows[i] = { id = i, text = ('é,"\n\0'):rep(random:integer(0, 3)), x = i / 7 }
+    end
+    local data = dr.fromRows(rows)
+    support.eachSetting(function()
+      local path = support.file "a.db"
+      data:write(path)
+      assert.same(rows, dr.read(path):toRows())
+    end)
+  end)
+end)
