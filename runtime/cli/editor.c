@@ -20,6 +20,13 @@ typedef struct Editor {
   char history_path[MAX_PATH_SIZE]; /* empty to keep no file */
 } Editor;
 
+#ifdef LIMPA_SANITIZED
+/* libedit never frees its copy of a key function's name. LeakSanitizer calls this. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
+  return "leak:wcsdup";
+}
+#endif
+
 static lua_State *reader_of(EditLine *line) {
   void *editor;
   el_get(line, EL_CLIENTDATA, &editor);
