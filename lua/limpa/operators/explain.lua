@@ -3,7 +3,19 @@ local declare = require "limpa.declare"
 local literal = require "limpa.literal"
 local screen = require "limpa.screen"
 
-local LONGEST_VALUE = 60
+local LONGEST_VALUE = 200
+
+---@param data limpa.Dataset
+---@return limpa.Details
+local function call_of(data)
+  return core.details(data).call or core.details(data)
+end
+
+---@param call limpa.Details
+---@return string
+local function name_of(call)
+  return declare.find(call.operator) and call.operator or call.options.step or call.operator
+end
 
 ---The datasets that make up a plan, each after its inputs.
 ---@param data limpa.Dataset
@@ -18,7 +30,7 @@ local function in_order(data)
       state[top] = "listed"
     else
       state[top] = "opened"
-      local inputs = core.details(top).inputs
+      local inputs = call_of(top).inputs
       for place = #inputs, 1, -1 do
         waiting[#waiting + 1] = inputs[place]
       end
@@ -27,16 +39,41 @@ local function in_order(data)
   return ordered
 end
 
+---An option with its parsed expressions turned back into their text.
+---@param value any
+---@param depth integer
+---@return any
+local function as_written(value, depth)
+  if type(value) == "string" then
+    return value:sub(1, 4 * LONGEST_VALUE)
+  elseif type(value) ~= "table" or depth == 0 then
+    return value
+  elseif value.tree and value.text then
+    return value.text .. ((value.name or value.text) ~= value.text and " as " .. value.name or "")
+  end
+  local copy = {}
+  for key, item in pairs(value) do
+    copy[key] = as_written(item, depth - 1)
+  end
+  return copy
+end
+
 ---The declared options that a step has, but for those left at their defaults.
----@param options table
+---@param call limpa.Details
 ---@return string[]
-local function settings(options)
+local function settings(call)
+  local options = call.options
   local lines = { options.port and "." .. options.port }
-  for _, spec in ipairs((declare.find(options.step) or {}).options or {}) do
+  for _, spec in ipairs((declare.find(name_of(call)) or {}).options or {}) do
     local value = options[spec.name]
-    if value ~= nil and value ~= spec.default and spec.name ~= "step" then
-      value = type(value) == "string" and value:sub(1, 4 * LONGEST_VALUE) or value
-      lines[#lines + 1] = spec.name .. " = " .. screen.cut(literal(value), LONGEST_VALUE)
+    if
+      value ~= nil
+      and value ~= spec.default
+      and not (type(value) == "table" and next(value) == nil)
+    then
+      lines[#lines + 1] = spec.name
+        .. " = "
+        .. screen.cut(literal(as_written(value, 4)), LONGEST_VALUE)
     end
   end
   return lines
@@ -47,20 +84,16 @@ end
 local function explain(data)
   local lines, numbers = {}, {}
   for number, step in ipairs(in_order(data)) do
-    local details, sources = core.details(step), {}
+    local details, sources = call_of(step), {}
     numbers[step] = number
     for place, input in ipairs(details.inputs) do
       sources[place] = numbers[input]
     end
     local follows = #sources == 0 or (#sources == 1 and sources[1] == number - 1)
     local origin = follows and "" or " of " .. table.concat(sources, ", ")
-    lines[#lines + 1] = ("%d. %s%s"):format(
-      number,
-      details.options.step or details.operator,
-      origin
-    )
-    for _, setting in ipairs(settings(details.options)) do
-      lines[#lines + 1] = "     " .. setting
+    lines[#lines + 1] = ("%d. %s%s"):format(number, name_of(details), origin)
+    for _, setting in ipairs(settings(details)) do
+      lines[#lines + 1] = screen.wrap(setting, screen.columns(), "     ")
     end
   end
   return table.concat(lines, "\n")
