@@ -53,9 +53,11 @@ end
 ---@return limpa.Tree
 function calendar.add(moment, count, unit)
   local name, size = "add months", unit.months or 0
-  if unit.seconds then
-    name = unit.seconds >= DAY and "add days" or "add seconds"
-    size = unit.seconds >= DAY and math.floor(unit.seconds / DAY) or unit.seconds
+  local seconds = unit.seconds
+  if seconds and seconds >= DAY then
+    name, size = "add days", math.floor(seconds / DAY)
+  elseif seconds then
+    name, size = "add seconds", seconds
   end
   return primitive(name, { moment, primitive("*", { count, tree.literal(size) }) })
 end
