@@ -29,6 +29,7 @@ local function check_null_values(value, where)
   if type(value) ~= "table" then
     return check_markers(value, where)
   end
+  ---@type table
   local checked = check_markers({ plan.unpack(value) }, where)
   for name, markers in pairs(value) do
     if type(name) == "string" then
