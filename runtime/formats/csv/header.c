@@ -3,8 +3,7 @@
 #include <stdio.h>
 
 #include "formats/csv/flaw.h"
-
-enum { SUFFIX_SIZE = 16 };
+#include "formats/headings.h"
 
 typedef struct HeaderReader {
   Layout *layout;
@@ -77,49 +76,6 @@ static Status add_lower_row(HeaderReader *reader, Error *error) {
   return OK;
 }
 
-/* Takes the first of `stem_2`, `stem_3` ... that is free. `*suffix` remembers how far that was. */
-static Status take_free_name(Schema *taken, Arena *arena, const char *stem, uint32_t *suffix,
-                             const char **name) {
-  for (*name = stem; *name && schema_find(taken, *name) != NO_COLUMN;) {
-    char number[SUFFIX_SIZE];
-    (void)snprintf(number, sizeof number, "%u", 2 + (*suffix)++);
-    *name = join(arena, stem, "_", number);
-  }
-  return *name ? schema_add(taken, arena, (Field){.name = *name}) : ERR_MEMORY;
-}
-
-static Status name_blank(Schema *taken, Arena *arena, uint32_t column, const char **name) {
-  char number[SUFFIX_SIZE];
-  uint32_t suffix = 0;
-  (void)snprintf(number, sizeof number, "%u", column + 1);
-  return take_free_name(taken, arena, join(arena, "field", "", number), &suffix, name);
-}
-
-/* The header's own names are set aside first, so that no free name takes one of them. */
-static Status name_columns(Layout *layout, const char **headings, uint32_t width, Arena *arena) {
-  Schema taken = {0};
-  for (uint32_t i = 0; i < width; i++)
-    if (*headings[i] && schema_find(&taken, headings[i]) == NO_COLUMN)
-      TRY(schema_add(&taken, arena, (Field){.name = headings[i]}));
-  if (taken.count == width) {
-    layout->columns = taken;
-    return OK;
-  }
-  uint32_t *suffixes = ARENA_ZEROED(arena, uint32_t, width);
-  if (!suffixes)
-    return ERR_MEMORY;
-  for (uint32_t i = 0; i < width; i++) {
-    const char *name = headings[i];
-    uint32_t first = *name ? schema_find(&layout->columns, name) : NO_COLUMN;
-    if (!*name)
-      TRY(name_blank(&taken, arena, i, &name));
-    else if (first != NO_COLUMN)
-      TRY(take_free_name(&taken, arena, name, &suffixes[first], &name));
-    TRY(schema_add(&layout->columns, arena, (Field){.name = name}));
-  }
-  return OK;
-}
-
 static Status read_descriptions(HeaderReader *reader, Error *error) {
   Schema *columns = &reader->layout->columns;
   TRY(read_row(reader, error));
@@ -139,7 +95,7 @@ Status header_read(Layout *layout, Window *window, const Option *options, Arena 
        row++)
     TRY(add_lower_row(&reader, error));
   layout->headings = reader.texts;
-  TRY(name_columns(layout, reader.texts, reader.width, arena));
+  TRY(headings_name(reader.texts, reader.width, arena, &layout->columns));
   if (option_flag(options, "descriptionRow"))
     TRY(read_descriptions(&reader, error));
   uint64_t skipped = (uint64_t)option_integer(options, "skipAfterHeader");
@@ -157,5 +113,5 @@ Status header_invent(Layout *layout, uint32_t width, const Option *options, Aren
     return ERR_MEMORY;
   for (uint32_t i = 0; i < width; i++)
     names[i] = schema->count > 0 ? option_string(&schema->items[i], "name") : "";
-  return name_columns(layout, names, width, arena);
+  return headings_name(names, width, arena, &layout->columns);
 }

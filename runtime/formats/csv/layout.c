@@ -67,7 +67,9 @@ static Status skip_first_lines(Finder *finder, Error *error) {
   }
   if (!layout->syntax.separator.bytes)
     return ERR_MEMORY;
-  layout->skipped_lines = max_size((size_t)option_integer(finder->options, "skipCount"), hint.size);
+  bool is_hint =
+      hint.size > 0 && (layout->has_header || slice_equal(hint, layout->syntax.separator));
+  layout->skipped_lines = max_size((size_t)option_integer(finder->options, "skipCount"), is_hint);
   return window_skip_lines(window, layout->skipped_lines, error);
 }
 

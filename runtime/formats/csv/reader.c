@@ -5,6 +5,7 @@
 
 #include "engine/journal.h"
 #include "formats/csv/block.h"
+#include "formats/headings.h"
 
 #define NOWHERE UINT64_MAX
 
@@ -87,7 +88,6 @@ static Status drop_bare_tail(Task *task, Block *block) {
 }
 
 static bool is_total(const Records *records, uint32_t row) {
-  static const char *const words[] = {"total", "totals", "grand total", "subtotal", "sum"};
   Slice label = SLICE("");
   for (uint32_t field = 0; field < records->width && label.size == 0; field++) {
     label = records_span(records, row, field, 1);
@@ -95,11 +95,7 @@ static bool is_total(const Records *records, uint32_t row) {
       label = (Slice){label.bytes + 1, label.size - 2};
     label = without_padding(label);
   }
-  label.size -= label.size > 0 && label.bytes[label.size - 1] == ':';
-  for (size_t i = 0; i < COUNT_OF(words); i++)
-    if (text_is_word(label, words[i]))
-      return records->width > 1;
-  return false;
+  return records->width > 1 && is_total_label(label);
 }
 
 /* --- Blocks --- */

@@ -2,25 +2,9 @@
  * tells the user what was decided. */
 #include "formats/csv/reader.h"
 
-enum { RENAMES_SHOWN = 5 };
+#include "formats/headings.h"
 
 /* --- Notices --- */
-
-static Status tell_renames(Node *node, const Layout *layout) {
-  Error list = {""};
-  uint32_t renamed = 0;
-  for (uint32_t i = 0; layout->headings && i < layout->columns.count; i++) {
-    const char *heading = layout->headings[i], *name = layout->columns.fields[i].name;
-    if (name != heading && renamed++ < RENAMES_SHOWN)
-      error_append(&list, "%scolumn %u is called \"%s\"", renamed > 1 ? ", " : "", i + 1,
-                   text_excerpt(slice_of(name)).text);
-  }
-  if (renamed > RENAMES_SHOWN)
-    error_append(&list, ", and %u more are renamed", renamed - RENAMES_SHOWN);
-  return renamed == 0 ? OK
-                      : node_notice(node, "%s: the header has blank or repeated names, so %s",
-                                    input_name(layout->input), list.message);
-}
 
 static Status tell_of_header(Node *node, const Layout *layout) {
   const Findings *found = &layout->findings;
@@ -42,7 +26,7 @@ static Status tell_of_header(Node *node, const Layout *layout) {
                     "%s, line %llu: this row looks like more of the header, but is read as data. "
                     "If it is not, set headerRows, descriptionRow or skipAfterHeader",
                     name, second));
-  return tell_renames(node, layout);
+  return headings_tell_renames(node, name, layout->headings, &layout->columns);
 }
 
 static Status tell_of_syntax(Node *node, const Layout *layout) {
