@@ -34,10 +34,9 @@ need_packages() {
     return
   fi
   local installed package missing=() as_root=()
-  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  installed=$(dpkg-query -W -f '[${db:Status-Status} ${Package}]' "$@" 2>/dev/null || true)
   for package; do
-    [[ $installed$'\n' == *"installed $package"$'\n'* &&
-      $installed$'\n' != *"-installed $package"$'\n'* ]] || missing+=("$package")
+    [[ $installed == *"[installed $package]"* ]] || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
   if ((EUID != 0)); then

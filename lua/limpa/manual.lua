@@ -49,6 +49,9 @@ function manual.declarations()
   for place, name in ipairs(declare.names()) do
     all[place] = declare.find(name)
   end
+  table.sort(all, function(a, b)
+    return a.name:lower() < b.name:lower()
+  end)
   return all
 end
 

@@ -55,6 +55,9 @@ describe("the REPL on a terminal", function()
     terminal:type "data:write 'peo\t"
     terminal:await "write 'people.csv$"
     terminal:press "C-u"
+    terminal:type "data:fillClean{rules = {{col\t'ag\t', act\t'trim\t"
+    terminal:await "{{column = 'age', action = 'trimWhitespace$"
+    terminal:press "C-u"
     terminal:type "data:removeDuplicates{ignore\t"
     terminal:await "\nignoreCase +ignoreSpaces\n> data:removeDuplicates{ignore$"
   end)

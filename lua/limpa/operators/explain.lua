@@ -66,11 +66,8 @@ local function settings(call)
   local lines = { options.port and "." .. options.port }
   for _, spec in ipairs((declare.find(name_of(call)) or {}).options or {}) do
     local value = options[spec.name]
-    if
-      value ~= nil
-      and value ~= spec.default
-      and not (type(value) == "table" and next(value) == nil)
-    then
+    local is_set = value ~= nil and not (type(value) == "table" and next(value) == nil)
+    if is_set and value ~= spec.default and value ~= name_of(call) then
       lines[#lines + 1] = spec.name
         .. " = "
         .. screen.cut(literal(as_written(value, 4)), LONGEST_VALUE)
