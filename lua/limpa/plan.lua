@@ -35,6 +35,7 @@ plan.hooks = {}
 plan.last_failure = nil
 
 local PROGRESS_MILLISECONDS = 100
+local NO_NOTICES = {}
 
 ---Raises an error at the user's line, however deep in Limpa this is called.
 ---@param format string
@@ -60,9 +61,8 @@ end
 ---@param kind? string
 ---@return T
 function plan.check(result, message, kind)
-  local notices = core.notices()
-  for place = 1, notices and #notices or 0 do
-    plan.notice(notices[place])
+  for _, notice in ipairs(core.notices() or NO_NOTICES) do
+    plan.notice(notice)
   end
   if result == nil then
     plan.last_failure = kind

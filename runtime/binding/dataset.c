@@ -79,11 +79,11 @@ static int make_node(lua_State *L) {
     binding_guest(L)->open_files += holds_a_file(node);
     return 1;
   }
-  char label[ERROR_SIZE] = "";
-  strncat(label, node ? node->label : "", sizeof label - 1);
+  Error label; /* the node goes first, as pushing the failure may raise */
+  error_set(&label, "%s", node ? node->label : "");
   node_release(node);
   *slot = NULL;
-  return push_failure(L, status, label, &error);
+  return push_failure(L, status, label.message, &error);
 }
 
 static int is_dataset(lua_State *L) {

@@ -1,4 +1,5 @@
 /* Copies an Arrow stream into a dataset. Its arrays are trusted to be as the format says. */
+#include <float.h>
 #include <stdlib.h>
 
 #include "binding/guest.h"
@@ -82,15 +83,16 @@ static Status read_double(const Item *item, Cell *cell) {
 
 /* 0.1f is meant as 0.1, not as the double that it widens to. */
 static Status read_float(const Item *item, Cell *cell) {
-  enum { MOST_PLACES = 45 };
   float value = *VALUES(item, float);
   double shortest = value;
-  for (int places = 0; isfinite(value) && places <= MOST_PLACES; places++) {
+  for (int digits = 1; isfinite(value) && value != 0 && digits <= FLT_DECIMAL_DIG; digits++) {
+    int places = digits - 1 - (int)floorf(log10f(fabsf(value)));
     shortest = number_to_double(number_round(number_from_double(value), places, ROUND_HALF_EVEN));
     if ((float)shortest == value)
       break;
   }
-  return cell_of_double(shortest, item->arena, cell, item->error);
+  return cell_of_double((float)shortest == value ? shortest : value, item->arena, cell,
+                        item->error);
 }
 
 static Status read_boolean(const Item *item, Cell *cell) {

@@ -19,7 +19,7 @@ typedef struct Loading {
 
 /* Pushes a dataset with the details at `details`, then the Loading, for which `source` names the
  * rows in errors. Add the fields to its node, then call loading_begin. */
-Status loading_push(lua_State *L, int details, const char *source, Loading **loading);
+Status loading_push(lua_State *L, int details, const char *source, Loading **pushed);
 
 /* `expected` is how many rows will come, or UINT64_MAX. */
 Status loading_begin(Loading *loading, uint64_t expected);

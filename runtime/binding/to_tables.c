@@ -203,7 +203,8 @@ static void seek_key(lua_State *L, Reader *reader, uint32_t column) {
 }
 
 static void describe_row(const Reader *reader, Error *error) {
-  sources_describe(&reader->node->session->sources, reader->batch.origins[reader->row], error);
+  if (reader->row < reader->batch.count)
+    sources_describe(&reader->node->session->sources, reader->batch.origins[reader->row], error);
 }
 
 static int refuse_key(lua_State *L, Reader *reader, uint32_t column, bool is_missing) {

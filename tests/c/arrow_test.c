@@ -90,7 +90,7 @@ static void test_numbers_and_dates(lua_State *L) {
   check_sample(L, PAIR("c", int8_t, -128, 7), "a\n-128\n7\n");
   check_sample(L, PAIR("I", uint32_t, UINT32_MAX, 0), "a\n4294967295\n0\n");
   check_sample(L, PAIR("L", uint64_t, UINT64_MAX, 1), "a\n18446744073709551615\n1\n");
-  check_sample(L, PAIR("f", float, 0.1F, 3), "a\n0.1\n3\n");
+  check_sample(L, PAIR("f", float, 0.1F, -3e10F), "a\n0.1\n-30000000000\n");
   check_sample(L, PAIR("d:10,2", __int128_t, -1999, 0), "a\n-19.99\n0\n");
   check_sample(L, PAIR("b", uint8_t, 2), "a\nfalse\ntrue\n");
   check_sample(L, PAIR("tdD", int32_t, -1, 0), "a\n1969-12-31\n1970-01-01\n");

@@ -30,7 +30,7 @@ static inline void *ledger_allocate(void *context, void *block, size_t old_size,
   Ledger *ledger = context;
   if (new_size > old_size && --ledger->until_failure == 0)
     return NULL;
-  size_t bytes = ledger->bytes += new_size - old_size;
+  size_t bytes = atomic_fetch_add(&ledger->bytes, new_size - old_size) + new_size - old_size;
   if (bytes > ledger->peak)
     ledger->peak = bytes;
   if (new_size > 0)

@@ -2,7 +2,7 @@
  * library, so it also runs cross-compiled, on other processors' vectors. */
 #include <stdio.h>
 
-#include "table/records.h"
+#include "table/scan.h"
 
 enum { TABLES = 3000, MOST_ROWS = 40, MOST_WIDTH = 12, LONGEST_FIELD = 90 };
 enum { MOST_FIELDS = MOST_ROWS * MOST_WIDTH };

@@ -75,7 +75,7 @@ end)
 describe("Lua values", function()
   it("come back as they went in", function()
     local values = { 0, -7, 0.1, 1 / 3, 1e300, 5e-324, 2 ^ 53, true, false, "", " ", "007", "12" }
-    for _, value in ipairs { "NA", 'a"b,\r\n\0é', { 1, { x = "\n\1\"\\é", y = dr.null }, 2.5 } } do
+    for _, value in ipairs { "NA", 'a"b,\r\n\0é', { 1, { x = '\n\1"\\é', y = dr.null }, 2.5 } } do
       values[#values + 1] = value
     end
     support.eachSetting(function()

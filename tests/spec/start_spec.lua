@@ -13,7 +13,8 @@ end
 describe("a run in steps", function()
   it("gives what cache does, with its rejects", function()
     support.eachSetting(function()
-      local data = support.csv("a,b\n" .. ("1,x\n2,y\n"):rep(50) .. "1,2,3\n", { onError = "reject" })
+      local data =
+        support.csv("a,b\n" .. ("1,x\n2,y\n"):rep(50) .. "1,2,3\n", { onError = "reject" })
       local run, steps = data:removeDuplicates():start(), 1
       while not run:step(0) do
         steps = steps + 1

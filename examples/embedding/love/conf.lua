@@ -1,4 +1,6 @@
 -- `love . --check` needs no display: it loads the scores, prints them and quits.
+local love = require "love"
+
 ---@param settings table
 function love.conf(settings)
   local shown = arg[#arg] ~= "--check"

@@ -1,6 +1,7 @@
 -- Each player's best score, worked out while the game keeps drawing. It needs the module built for
 -- LuaJIT:  LUA_CPATH="../../../build-luajit/?.so;;" love .
 local dr = require "limpa"
+local love = require "love"
 
 local run
 local lines = {}

@@ -65,11 +65,13 @@ function figures.tables()
       end
       copies[n] = copy
     end
+    return copies
   end, function()
     local copies = {}
     for n, r in ipairs(rows) do
       copies[n] = { id = r.id, name = r.name, price = r.price, stock = r.stock, rare = r.rare }
     end
+    return copies
   end)
   local format = "%.0f ms: %.2fx a loop with `pairs`, %.1fx one that names the fields"
   report("`fromRows`, `toRows`, 100,000 rows of 5", format, ours, ours / by_pairs, ours / by_name)
@@ -147,6 +149,7 @@ function figures.callback()
       for n = 1, #rows do
         products[n] = compute(rows[n])
       end
+      return products
     end)
     local format = "%.0f ns a row, reading included: %.1fx a loop over tables"
     report("a function of 2 columns in 30", format, ours * 1e6 / ROWS, ours / plain)
