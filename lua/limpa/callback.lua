@@ -45,11 +45,11 @@ end
 ---@return any
 local function fetch(reading, row, key)
   if not core.is_current_row(reading.call, row) then
-    error(KEPT_ROW, 3)
+    plan.fail("%s", KEPT_ROW)
   end
   local name, value = core.row_value(reading.call, key, nested)
   if not name then
-    error(value, 3)
+    plan.fail("%s", value)
   end
   reading.exact[key] = name ~= key and name or nil
   if rawget(row, name) == nil then

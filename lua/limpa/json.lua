@@ -1,4 +1,4 @@
--- Reads a small JSON file of settings into Lua values. Data goes through readJSON instead.
+-- Reads JSON into Lua values: a file of settings, or a nested cell. Tables go through readJSON.
 local core = require "limpa.core"
 local lpeg = require "lpeg"
 local plan = require "limpa.plan"
@@ -7,31 +7,14 @@ local P, R, S, V, C, Cc, Cs, Ct = lpeg.P, lpeg.R, lpeg.S, lpeg.V, lpeg.C, lpeg.C
 
 local json = {}
 
----@param code integer
----@return string
-local function utf8_of(code)
-  local tail, room = "", 128
-  while code >= room do
-    tail = string.char(128 + code % 64) .. tail
-    code, room = math.floor(code / 64), math.min(room, 64) / 2
-  end
-  return string.char((256 - 2 * room) % 256 + code) .. tail
-end
-
 ---@param high string four hexadecimal digits
 ---@param low? string those of a surrogate pair's second half
 ---@return string
 local function unescape(high, low)
   local code = tonumber(high, 16)
-  return utf8_of(low and 0x10000 + (code - 0xD800) * 0x400 + tonumber(low, 16) - 0xDC00 or code)
-end
-
----A number that Lua might not hold exactly stays text.
----@param text string
----@return number|string
-local function number_of(text)
-  local value = #text <= 15 and tonumber(text)
-  return value and math.abs(value) < math.huge and value or text
+  return core.character(
+    low and 0x10000 + (code - 0xD800) * 0x400 + tonumber(low, 16) - 0xDC00 or code
+  )
 end
 
 ---@param items any[] names and values in turn
@@ -90,7 +73,7 @@ local value = P {
   "value",
   value = expect(
     text
-      + number / number_of
+      + number / core.text_number
       + constant
       + "[" * list_of(V "value", "]")
       + "{" * list_of(member, "}") / object_of,
@@ -99,12 +82,20 @@ local value = P {
 }
 local document = P "\239\187\191" ^ -1 * value * expect(P(-1), "the end of the file")
 
----JSON's null becomes `dr.null`. A mistake is an error that names its line.
+---JSON's null becomes `dr.null`, and a number that Lua cannot hold exactly stays text.
+---@param source string
+---@return boolean succeeded
+---@return any value
+function json.parse(source)
+  return pcall(lpeg.match, document, source)
+end
+
+---The same for a file. A mistake is an error that names its line.
 ---@param path string
 ---@return any
 function json.read(path)
   local source = plan.check(core.read_small_file(path))
-  local succeeded, result = pcall(lpeg.match, document, source)
+  local succeeded, result = json.parse(source)
   if succeeded then
     return result
   elseif type(result) ~= "table" then

@@ -5,15 +5,10 @@ local nested = {}
 
 local MAX_DEPTH = 100
 
-local ESCAPES = { ['"'] = '"', ["\\"] = "\\", b = "\b", f = "\f", n = "\n", r = "\r", t = "\t" }
-
 ---@type table<string, string>
-local escaped = {}
+local escaped = { ['"'] = '\\"', ["\\"] = "\\\\", ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t" }
 for code = 0, 31 do
-  escaped[string.char(code)] = ("\\u%04x"):format(code)
-end
-for letter, character in pairs(ESCAPES) do
-  escaped[character] = "\\" .. letter
+  escaped[string.char(code)] = escaped[string.char(code)] or ("\\u%04x"):format(code)
 end
 
 ---What `pairs` shows of a table, and what indexing it by `names` does, as a table with no metatable.
@@ -98,57 +93,11 @@ function nested.encode(value)
   return succeeded and result or nil, result
 end
 
----UTF-8 for the one or two code units of `\u` escapes.
----@param first string in hexadecimal
----@param second? string
----@return string
-local function decode_units(first, second)
-  local code = tonumber(first, 16)
-  return core.character(second and code * 0x400 + tonumber(second, 16) - 0x35FDC00 or code)
-end
-
----@param items any[] names and values in turn
----@return table
-local function decode_object(items)
-  local object = {}
-  for place = 1, #items, 2 do
-    object[items[place]] = items[place + 1]
-  end
-  return object
-end
-
----The text is known to be JSON, so this is lenient.
----@return any pattern
-local function make_grammar()
-  local lpeg = require "lpeg"
-  local P, S, V, C = lpeg.P, lpeg.S, lpeg.V, lpeg.C
-  local gap = S " \t\r\n,:" ^ 0
-  local high, low = C(S "dD" * S "89abAB" * 2), C(S "dD" * S "cdefCDEF" * 2)
-  local units = P "\\u" * (high * "\\u" * low + C(4)) / decode_units
-  local escape = P "\\" * C(1) / function(letter)
-    return ESCAPES[letter] or letter
-  end
-  local items = lpeg.Ct(gap * (V "value" * gap) ^ 0)
-  return P {
-    "value",
-    value = '"' * lpeg.Cs((units + escape + (1 - P '"')) ^ 0) * '"'
-      + "[" * items * "]"
-      + "{" * items * "}" / decode_object
-      + "true" * lpeg.Cc(true)
-      + "false" * lpeg.Cc(false)
-      + "null" * lpeg.Cc(core.null)
-      + S "+-.0123456789eE" ^ 1 / core.text_number,
-  }
-end
-
-local grammar
-
 ---A table, or the text itself if it is nested too deeply for Lua.
 ---@param text string
 ---@return table|string
 function nested.decode(text)
-  grammar = grammar or make_grammar()
-  local succeeded, value = pcall(grammar.match, grammar, text)
+  local succeeded, value = require("limpa.json").parse(text)
   return succeeded and value or text
 end
 

@@ -137,6 +137,20 @@ describe("text becomes Lua values", function()
   end)
 end)
 
+describe("JSON becomes Lua values", function()
+  it("each by itself, and as a string only where digits would be lost", function()
+    local long = "73000000000000000000021"
+    local text = ('[{"a": [1.10, %s, null, "\\ud83d\\ude00\\/"], "b": %s}, {"b": 2}]'):format(
+      long,
+      long
+    )
+    assert.same(
+      { { a = { 1.1, long, dr.null, "😀/" }, b = long }, { b = 2 } },
+      dr.readJSON({ text = text }):toRows()
+    )
+  end)
+end)
+
 describe("toRows with a key", function()
   it("gives rows by that value", function()
     local rows = support.csv("id,n\n7,a\n9,b\n"):toRows { key = "ID" }
