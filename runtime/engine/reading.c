@@ -48,20 +48,14 @@ Status task_fail_stray(Task *task, Origin origin, const Field *field, Cell cell,
 Status task_read_numbers(Task *task, Batch *batch, uint32_t column, const Field *field,
                          Numbers *numbers) {
   const Cell *cells = batch_cells(batch, column);
-  Number *values = ARENA_ARRAY(task->scratch, Number, batch->count);
-  bool *missing = ARENA_ARRAY(task->scratch, bool, batch->count);
-  if (!cells || !values || !missing)
+  numbers->values = ARENA_ARRAY(task->scratch, Number, batch->count);
+  numbers->missing = ARENA_ARRAY(task->scratch, bool, batch->count);
+  if (!cells || !numbers->values || !numbers->missing)
     return ERR_MEMORY;
-  Spelling spelling = field->traits->spelling;
-  for (uint32_t row = 0, count = batch->count; row < count; row++) {
-    missing[row] = cell_is_missing(&spelling, cells[row]);
-    if (missing[row])
-      values[row] = number_from_integer(0);
-    else if (!cell_read_number(&spelling, cells[row], &values[row]))
-      return task_fail_stray(task, batch->origins[row], field, cells[row], KIND_NUMBER);
-  }
-  *numbers = (Numbers){values, missing};
-  return OK;
+  uint32_t stray = cells_read_numbers(&field->traits->spelling, cells, 0, batch->count, *numbers);
+  return stray < batch->count
+             ? task_fail_stray(task, batch->origins[stray], field, cells[stray], KIND_NUMBER)
+             : OK;
 }
 
 Status task_order_keys(Task *task, Batch *batch, const Schema *schema, const OrderLayout *layout,

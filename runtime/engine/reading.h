@@ -3,7 +3,7 @@
 #define LIMPA_ENGINE_READING_H
 
 #include "engine/operator.h"
-#include "table/cell_value.h"
+#include "table/cell_numbers.h"
 
 /* Fails with "in.csv, line 7: " and the message. */
 Status task_fail_at(Task *task, Origin origin, const char *format, ...) PRINTF_LIKE(3);
@@ -14,11 +14,6 @@ Status task_fail_cell(Task *task, Origin origin, const char *column, Cell cell, 
 
 /* Fails because a calculation needs this cell as a number or a date, and it is none. */
 Status task_fail_stray(Task *task, Origin origin, const Field *field, Cell cell, Kind needed);
-
-typedef struct Numbers {
-  Number *values;
-  bool *missing; /* where true, the value is zero */
-} Numbers;
 
 /* Reads a settled column as numbers, whatever its kind. A stray is an error. */
 Status task_read_numbers(Task *task, Batch *batch, uint32_t column, const Field *field,

@@ -3,7 +3,7 @@
  */
 #include "kernels/order.h"
 
-#include "table/cell_value.h"
+#include "table/cell_numbers.h"
 
 enum { FITTING = 0x40, STRAY = 0x80, MISSING = 0xC0, HEAD_SIZE = 16 };
 
@@ -91,26 +91,18 @@ static inline uint64_t number_word(bool below_zero, int64_t exponent, uint64_t d
   return (1ULL << 62) + (below_zero ? ~magnitude : magnitude);
 }
 
-/* The word of a number of no more than WORD_DIGITS digits, or of a missing value. False for others.
- */
-static inline bool find_word(Cell cell, const OrderColumn *column, uint64_t *word) {
-  Number number;
-  if (cell_is_missing(column->spelling, cell)) {
-    *word = (uint64_t)MISSING << 56;
-    return true;
-  }
-  if (cell.size > WORD_DIGITS ||
-      !number_parse_padded(cell_text(cell), cell_mark(column->spelling, cell), &number))
-    return false;
+#define NO_WORD UINT64_MAX
+
+/* The word of a decimal of no more than WORD_DIGITS digits; NO_WORD for any other number. */
+static inline uint64_t word_of(Number number, bool descending) {
   uint64_t digits = number.digits < 0 ? -(uint64_t)number.digits : (uint64_t)number.digits;
-  if (number_is_double(number) || digits >= POWERS_OF_TEN[WORD_DIGITS])
-    return false;
+  if (number_is_double(number) || digits >= 1000000000000000)
+    return NO_WORD;
   int count = (64 - __builtin_clzll(digits | 1)) * 1233 >> 12; /* 1233 / 4096 is log10(2) */
   count += digits >= POWERS_OF_TEN[count];
-  uint64_t nonzero = number_word((number.digits < 0) != column->descending, count - number.scale,
+  uint64_t nonzero = number_word((number.digits < 0) != descending, count - number.scale,
                                  digits * POWERS_OF_TEN[WORD_DIGITS - count], false);
-  *word = digits == 0 ? 1ULL << 62 : nonzero;
-  return true;
+  return digits == 0 ? 1ULL << 62 : nonzero;
 }
 
 static char *put_digits(char *to, const Digits *digits, bool descending) {
@@ -226,24 +218,39 @@ typedef struct Part {
   bool is_all_words;
 } Part;
 
-#define NO_WORD UINT64_MAX
+/* Gives whether every cell has a word. A few at a time are parsed, so that they stay in cache. */
+static bool find_words(const Cell *cells, uint32_t count, OrderColumn column, uint64_t *words) {
+  enum { AT_A_TIME = 256 };
+  Number values[AT_A_TIME];
+  bool missing[AT_A_TIME], is_all_words = true;
+  for (uint32_t first = 0; first < count;) {
+    uint32_t most = (uint32_t)min_size(count - first, AT_A_TIME);
+    uint32_t read =
+        cells_read_numbers(column.spelling, cells + first, 0, most, (Numbers){values, missing});
+    for (uint32_t i = 0; i < read; i++) {
+      uint64_t word = word_of(values[i], column.descending);
+      words[first + i] = missing[i] ? (uint64_t)MISSING << 56 : word;
+      is_all_words &= word != NO_WORD;
+    }
+    first += read;
+    if (read < most) {
+      words[first++] = NO_WORD;
+      is_all_words = false;
+    }
+  }
+  return is_all_words;
+}
 
-/* Numbers are parsed in a loop of their own, where the processor overlaps them. */
 static Status prepare_part(Batch *batch, OrderColumn column, Part *part) {
   const Cell *cells = cells_to_order(batch, &column);
   *part = (Part){cells, NULL, false};
   if (!cells || column.spelling->kind != KIND_NUMBER)
     return cells ? OK : ERR_MEMORY;
   uint64_t *words = ARENA_ARRAY(batch->scratch, uint64_t, batch->count);
-  bool is_all_words = true;
-  for (uint32_t row = 0, count = batch->count; words && row < count; row++) {
-    if (!find_word(cells[row], &column, &words[row])) {
-      words[row] = NO_WORD;
-      is_all_words = false;
-    }
-  }
-  *part = (Part){cells, words, is_all_words};
-  return words ? OK : ERR_MEMORY;
+  if (!words)
+    return ERR_MEMORY;
+  *part = (Part){cells, words, find_words(cells, batch->count, column, words)};
+  return OK;
 }
 
 static inline Status encode_row(OrderLayout layout, const Part *parts, uint32_t row, Arena *scratch,

@@ -16,9 +16,10 @@ static Status unquote(Cell *cell, char quote, Arena *scratch) {
   return OK;
 }
 
-/* Gives how many of the cells start with a quote. `rows` is a constant NULL in one of its uses. */
+/* Gives how many of the cells start with a quote. It is inlined for each of its uses, in which
+ * `rows` may be a constant NULL and `has_quotes` a constant. */
 static inline uint32_t slice_field(const Records *records, uint32_t field, const uint32_t *rows,
-                                   uint32_t count, Cell *cells) {
+                                   uint32_t count, Cell *cells, bool has_quotes) {
   const char *bytes = records->bytes;
   const uint32_t *starts = records->starts + field;
   size_t width = records->width;
@@ -26,8 +27,9 @@ static inline uint32_t slice_field(const Records *records, uint32_t field, const
   uint32_t quoted = 0;
   for (uint32_t i = 0; i < count; i++) {
     const uint32_t *start = starts + (rows ? rows[i] : i) * width;
-    cells[i] = (Cell){bytes + start[0], start[1] - start[0] - 1, CELL_UNTYPED};
-    quoted += bytes[start[0]] == quote;
+    uint32_t from = start[0], size = start[1] - from - 1;
+    quoted += has_quotes && bytes[from] == quote;
+    cells[i] = (Cell){bytes + from, size, CELL_UNTYPED};
   }
   return quoted;
 }
@@ -42,8 +44,9 @@ Cell *records_cells(const Records *records, uint32_t field, const uint32_t *rows
   Cell *cells = ARENA_ARRAY(scratch, Cell, count);
   if (!cells)
     return NULL;
-  uint32_t quoted = rows ? slice_field(records, field, rows, count, cells)
-                         : slice_field(records, field, NULL, count, cells);
+  uint32_t quoted = rows                  ? slice_field(records, field, rows, count, cells, true)
+                    : records->has_quotes ? slice_field(records, field, NULL, count, cells, true)
+                                          : slice_field(records, field, NULL, count, cells, false);
   if (records->has_crlf && field + 1 == records->width)
     drop_carriage_returns(cells, count);
   char quote = records->marks.quote;

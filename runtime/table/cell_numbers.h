@@ -1,0 +1,22 @@
+/* Reading a whole column as numbers, which is the hottest loop of most calculations. */
+#ifndef LIMPA_TABLE_CELL_NUMBERS_H
+#define LIMPA_TABLE_CELL_NUMBERS_H
+
+#include "table/cell_value.h"
+
+typedef struct Numbers {
+  Number *values;
+  bool *missing; /* where true, the value is zero */
+} Numbers;
+
+/* Reads cells from `row` on, as cell_is_missing and cell_read_number do. Gives the row of the first
+ * stray, or `count`. */
+uint32_t cells_read_numbers(const Spelling *spelling, const Cell *cells, uint32_t row,
+                            uint32_t count, Numbers numbers);
+
+/* The same for four cells at a time, while they are empty or plain, such as `-12.5`, with no more
+ * than 16 bytes and 7 decimals. Gives the row where it stopped. It needs AVX2. */
+uint32_t cells_read_plain_numbers(DecimalMark mark, const Cell *cells, uint32_t row, uint32_t count,
+                                  Numbers numbers);
+
+#endif

@@ -1,0 +1,60 @@
+/* Reading a column of numbers gives what reading each cell gives. */
+#include <stdio.h>
+
+#include "kernels/random.h"
+#include "table/cell_numbers.h"
+
+enum { ROWS = 64, LONGEST = 18, COLUMNS = 10000 };
+
+/* Mostly digits, so that whole groups of cells are plain, with every kind of oddity somewhere. */
+static Cell make_cell(uint64_t *draws, char *bytes) {
+  static const char ODD[] = "-.,+e /:\x80";
+  uint64_t longest = random_below(1, *draws / 9999, LONGEST) + 1;
+  uint32_t size = (uint32_t)random_below(8, ++*draws, longest + 1);
+  for (uint32_t at = 0; at < LONGEST + PADDING; at++)
+    bytes[at] = (char)('0' + random_below(2, ++*draws, 10));
+  if (random_below(3, ++*draws, 4) == 0)
+    bytes[0] = '-';
+  if (random_below(4, ++*draws, 2) == 0)
+    bytes[random_below(5, *draws, size + 1)] = *draws % 16 == 0 ? ',' : '.';
+  if (random_below(6, ++*draws, 30) == 0)
+    bytes[random_below(7, *draws, size + 1)] = ODD[*draws % sizeof ODD];
+  return (Cell){bytes, size,
+                *draws % 97 == 0  ? CELL_DOUBLE
+                : *draws % 5 == 0 ? CELL_NUMBER
+                                  : CELL_UNTYPED};
+}
+
+static bool agrees(const Spelling *spelling, Cell cell, bool is_stray, Number value, bool missing) {
+  Number expected = number_from_integer(0);
+  bool is_missing = cell_is_missing(spelling, cell);
+  if (!is_missing && !cell_read_number(spelling, cell, &expected))
+    return is_stray;
+  return !is_stray && missing == is_missing &&
+         number_is_double(value) == number_is_double(expected) &&
+         number_compare(value, expected) == 0;
+}
+
+int main(void) {
+  static char bytes[ROWS][LONGEST + PADDING];
+  Cell cells[ROWS];
+  Number values[ROWS] = {0};
+  bool missing[ROWS] = {0};
+  uint64_t draws = 0;
+  for (int column = 0; column < COLUMNS; column++) {
+    Spelling spelling = {.kind = KIND_NUMBER, .mark = (DecimalMark)(column % 3)};
+    for (int row = 0; row < ROWS; row++)
+      cells[row] = make_cell(&draws, bytes[row]);
+    for (uint32_t row = 0; row < ROWS;) {
+      uint32_t stray = cells_read_numbers(&spelling, cells, row, ROWS, (Numbers){values, missing});
+      for (; row <= stray && row < ROWS; row++) {
+        if (!agrees(&spelling, cells[row], row == stray, values[row], missing[row])) {
+          printf("\"%.*s\" is misread under mark %d\n", (int)cells[row].size, cells[row].bytes,
+                 spelling.mark);
+          return 1;
+        }
+      }
+    }
+  }
+  return 0;
+}
