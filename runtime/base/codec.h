@@ -3,6 +3,8 @@
 #ifndef LIMPA_BASE_CODEC_H
 #define LIMPA_BASE_CODEC_H
 
+#include <stdint.h>
+
 #include "base/memory.h"
 #include "base/slice.h"
 #include "base/status.h"
@@ -24,7 +26,11 @@ typedef struct Codec {
   void (*stop)(void *state);
 } Codec;
 
-enum { CODEC_VARIANT_SIZE = 64 };
+enum { CODEC_VARIANT_SIZE = 64, INFLATION_ALLOWANCE = 256 << 20, MAX_INFLATION = 500 };
+
+static inline bool is_sane_inflation(uint64_t compressed, uint64_t inflated) {
+  return inflated <= INFLATION_ALLOWANCE || inflated / MAX_INFLATION <= compressed;
+}
 
 static inline void transfer_advance(Transfer *transfer, size_t used, size_t written) {
   transfer->from = slice_after(transfer->from, used);

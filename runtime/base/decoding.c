@@ -1,7 +1,7 @@
 #include "base/decoding.h"
 
 /* Real tables shrink 3 to 50 times. Text past this size that shrank this much is refused. */
-enum { READ_SIZE = 64 << 10, INFLATION_ALLOWANCE = 256 << 20, MAX_INFLATION = 500 };
+enum { READ_SIZE = 64 << 10 };
 
 struct Decoding {
   Memory *memory;
@@ -59,8 +59,7 @@ static Status refill(Decoding *decoding, Error *error) {
 }
 
 static Status check_inflation(const Decoding *decoding, Error *error) {
-  if (decoding->written <= INFLATION_ALLOWANCE ||
-      decoding->written / MAX_INFLATION <= decoding_used(decoding))
+  if (is_sane_inflation(decoding_used(decoding), decoding->written))
     return OK;
   return FAIL(error, ERR_DATA,
               "%s inflates more than %d times, past %d MB; if you trust it, decompress it first",

@@ -117,11 +117,7 @@ void xml_free(Xml *xml) {
 }
 
 uint64_t xml_line(const Xml *xml) {
-  return XML_GetCurrentLineNumber(xml->parser);
-}
-
-uint64_t xml_offset(const Xml *xml) {
-  return (uint64_t)(XML_GetCurrentByteIndex(xml->parser) + XML_GetCurrentByteCount(xml->parser));
+  return xml->lines_before + XML_GetCurrentLineNumber(xml->parser);
 }
 
 const char *xml_attribute(const char **attributes, const char *name) {

@@ -19,12 +19,13 @@ typedef struct XmlHandlers {
   Status (*text)(void *user, Slice text);
 } XmlHandlers;
 
-/* Set the first four, and leave the rest zeroed. It must not move once it has been fed. */
+/* Set the first five, and leave the rest zeroed. It must not move once it has been fed. */
 typedef struct Xml {
   Memory *memory;
   const char *name; /* of the document, for messages */
   const XmlHandlers *handlers;
   void *user;
+  uint64_t lines_before; /* if it is given a part of a document */
   unsigned depth; /* in `open` and `close`, that of the element: 1 for the root */
   struct XML_ParserStruct *parser;
   Status status;
@@ -38,9 +39,6 @@ void xml_free(Xml *xml);
 
 /* In a handler: the line that it was called for, from 1. */
 uint64_t xml_line(const Xml *xml);
-
-/* In a handler: the offset just past what it was called for. */
-uint64_t xml_offset(const Xml *xml);
 
 /* The value of the attribute that has this name after any prefix, or NULL. */
 const char *xml_attribute(const char **attributes, const char *name);

@@ -1,0 +1,308 @@
+#include "formats/xlsx/parse.h"
+
+#include "formats/xlsx/stored_values.h"
+
+enum { STRING_DEPTH = 2, ROW_DEPTH = 3, CELL_DEPTH = 4 };
+
+typedef enum Stored {
+  STORED_NUMBER,
+  STORED_SHARED,
+  STORED_TEXT,
+  STORED_TRUTH,
+  STORED_DATE,
+  STORED_ERROR
+} Stored;
+
+typedef struct Parser {
+  Xml xml;
+  Piece *piece;
+  const SheetContext *sheet;
+  bool in_data, in_row, in_cell, in_value, in_phonetics;
+  size_t row_start; /* in piece->rows */
+  /* Of the cell being read: */
+  uint32_t column, style;
+  Stored stored;
+  bool has_value, has_formula, is_inline;
+} Parser;
+
+static bool is_letter(const char *name, char letter) {
+  return name[0] == letter && name[1] == '\0';
+}
+
+static Status take_text(void *self, Slice text) {
+  Parser *parser = self;
+  return parser->in_value ? buffer_append_slice(&parser->piece->value, text) : OK;
+}
+
+/* A string is its `t`, or those of its runs, but not those of its phonetic guide. */
+static void open_in_string(Parser *parser, const char *name) {
+  parser->in_value = is_letter(name, 't') && !parser->in_phonetics;
+  parser->in_phonetics |= strcmp(name, "rPh") == 0;
+}
+
+static void close_in_string(Parser *parser, const char *name) {
+  parser->in_value = false;
+  parser->in_phonetics = parser->in_phonetics && strcmp(name, "rPh") != 0;
+}
+
+static Slice decoded_value(Piece *piece) {
+  return (Slice){piece->value.bytes, stored_text_decode(piece->value.bytes, piece->value.size)};
+}
+
+static Status parse(Parser *parser, const Workbook *workbook, const XmlHandlers *handlers,
+                    Error *error) {
+  Piece *piece = parser->piece;
+  parser->xml = (Xml){.memory = piece->document.memory,
+                      .name = archive_place(workbook->archive),
+                      .handlers = handlers,
+                      .user = parser,
+                      .lines_before = piece->lines_before};
+  TRY(buffer_reserve(&piece->value, 1));
+  Status status = xml_feed(&parser->xml, buffer_slice(&piece->document), true, error);
+  xml_free(&parser->xml);
+  return status;
+}
+
+/* --- Shared strings --- */
+
+static Status open_in_strings(void *self, const char *name, const char **attributes) {
+  (void)attributes;
+  Parser *parser = self;
+  if (parser->xml.depth == STRING_DEPTH)
+    parser->piece->value.size = 0;
+  open_in_string(parser, name);
+  return OK;
+}
+
+static Status close_in_strings(void *self, const char *name) {
+  Parser *parser = self;
+  SharedStrings *strings = &parser->piece->strings;
+  close_in_string(parser, name);
+  if (parser->xml.depth != STRING_DEPTH || strcmp(name, "si") != 0)
+    return OK;
+  TRY(buffer_append_slice(&strings->text, decoded_value(parser->piece)));
+  return buffer_append(&strings->ends, &strings->text.size, sizeof(size_t));
+}
+
+Status parse_strings(Piece *piece, const Workbook *workbook, Error *error) {
+  static const XmlHandlers handlers = {open_in_strings, close_in_strings, take_text};
+  piece->strings.text.size = piece->strings.ends.size = 0;
+  return parse(&(Parser){.piece = piece}, workbook, &handlers, error);
+}
+
+/* --- Cells --- */
+
+static Status refuse(const Parser *parser, Slice text, const char *problem) {
+  const RowHead *row = &parser->piece->last;
+  error_set(parser->xml.error, "%s", parser->sheet->name);
+  if (parser->in_cell)
+    error_append(parser->xml.error, row->is_relative ? ", column %s" : ", cell %s",
+                 place_name(parser->column, row->is_relative ? 0 : row->number).text);
+  error_append(parser->xml.error, ": \"%s\" %s; get the file again, or save it anew",
+               text_excerpt(text).text, problem);
+  return ERR_DATA;
+}
+
+static Status read_place(Parser *parser, const char *place) {
+  RowHead *row = &parser->piece->last;
+  uint32_t column = 0, number = 0;
+  if (!place_parse(place, &column, &number) || column < parser->column)
+    return refuse(parser, slice_of(place), "is not a place for the next cell");
+  if (parser->column > 0 && number != row->number)
+    return refuse(parser, slice_of(place), "is a cell of another row");
+  row->number = number;
+  row->is_relative = false;
+  parser->column = column;
+  return OK;
+}
+
+static Stored stored_as(const char *type) {
+  switch (*type) {
+  case 's':
+    return type[1] ? STORED_TEXT : STORED_SHARED;
+  case 'i':
+    return STORED_TEXT;
+  case 'b':
+    return STORED_TRUTH;
+  case 'd':
+    return STORED_DATE;
+  case 'e':
+    return STORED_ERROR;
+  default:
+    return STORED_NUMBER;
+  }
+}
+
+static Status open_cell(Parser *parser, const char **attributes) {
+  parser->stored = STORED_NUMBER;
+  parser->style = 0;
+  parser->piece->value.size = 0;
+  parser->has_value = parser->has_formula = parser->is_inline = false;
+  for (; *attributes; attributes += 2) {
+    if (is_letter(attributes[0], 'r'))
+      TRY(read_place(parser, attributes[1]));
+    else if (is_letter(attributes[0], 't'))
+      parser->stored = stored_as(attributes[1]);
+    else if (is_letter(attributes[0], 's'))
+      stored_count_parse(slice_of(attributes[1]), &parser->style);
+  }
+  if (parser->column >= SHEET_COLUMNS)
+    return refuse(parser, SLICE("XFE"), "is past the last column");
+  parser->in_cell = true;
+  return OK;
+}
+
+static void open_in_cell(Parser *parser, const char *name) {
+  if (parser->xml.depth > CELL_DEPTH + 1) {
+    open_in_string(parser, name);
+    parser->is_inline |= parser->in_value;
+  } else if (is_letter(name, 'f')) {
+    parser->has_formula = true;
+  } else if (!parser->is_inline) { /* some writers give a string both ways */
+    parser->in_value = is_letter(name, 'v');
+    parser->has_value |= parser->in_value;
+    if (parser->in_value || strcmp(name, "is") == 0)
+      parser->piece->value.size = 0;
+  }
+}
+
+static Status pack_shared(const Parser *parser, Slice text, CellHead *head) {
+  const SharedStrings *strings = parser->sheet->strings;
+  if (!stored_count_parse(text, &head->size) || head->size >= BUFFER_COUNT(&strings->ends, size_t))
+    return refuse(parser, text, "is not the number of a shared string");
+  head->is_shared = true;
+  head->type = shared_string(strings, head->size).size > 0 ? CELL_STRING : CELL_NULL;
+  return OK;
+}
+
+static Status pack_number(const Parser *parser, Slice text, CellHead *head, char *to) {
+  const Workbook *workbook = parser->sheet->workbook;
+  bool is_styled = parser->style < workbook->showings.size;
+  Showing showing = is_styled ? (Showing)workbook->showings.bytes[parser->style] : SHOWS_NUMBER;
+  size_t size = 0;
+  head->type = (uint8_t)stored_number_print(text, showing, workbook->from_1904, to, &size);
+  head->size = (uint32_t)size;
+  return head->type != CELL_NULL ? OK : refuse(parser, text, "is stored as a number, but is none");
+}
+
+/* An error such as #N/A is untyped, so that its column's kind says whether it is missing. */
+static Cell other_value(Stored stored, Slice text) {
+  if (stored == STORED_TRUTH)
+    return cell_of_boolean(!text_is_word(text, "0") && !text_is_word(text, "false"));
+  if (stored == STORED_DATE && moment_parse_iso(text, &(Moment){0}))
+    return cell_make(text, CELL_MOMENT);
+  return cell_make(text, stored == STORED_ERROR ? CELL_UNTYPED : CELL_STRING);
+}
+
+/* Leaves the type CELL_NULL if there is no value. */
+static Status pack_value(const Parser *parser, CellHead *head, char *to) {
+  bool is_text = parser->stored == STORED_TEXT || parser->is_inline;
+  Slice text =
+      is_text ? decoded_value(parser->piece) : text_trim(buffer_slice(&parser->piece->value));
+  if (text.size == 0 && !parser->is_inline)
+    return OK;
+  if (!is_text && parser->stored == STORED_SHARED)
+    return pack_shared(parser, text, head);
+  if (!is_text && parser->stored == STORED_NUMBER)
+    return pack_number(parser, text, head, to);
+  Cell cell = other_value(is_text ? STORED_TEXT : parser->stored, text);
+  memcpy(to, cell.bytes, cell.size);
+  head->size = cell.size;
+  head->type = (uint8_t)cell.type;
+  return OK;
+}
+
+static void note_uncomputed(const Parser *parser) {
+  Piece *piece = parser->piece;
+  Range range = parser->sheet->range;
+  bool is_empty_text = parser->stored == STORED_TEXT && parser->has_value;
+  bool is_wanted = piece->last.is_relative ||
+                   (piece->last.number >= range.first_row && piece->last.number <= range.last_row);
+  if (!parser->has_formula || is_empty_text || !is_wanted || piece->uncomputed++ > 0)
+    return;
+  piece->uncomputed_column = parser->column;
+  piece->uncomputed_row = piece->last.is_relative ? 0 : piece->last.number;
+}
+
+static Status pack_cell(const Parser *parser) {
+  Piece *piece = parser->piece;
+  CellHead head = {.column = (uint16_t)parser->column, .type = CELL_NULL};
+  TRY(buffer_reserve(&piece->rows, sizeof head + piece->value.size + MOMENT_TEXT_SIZE));
+  char *place = piece->rows.bytes + piece->rows.size;
+  TRY(pack_value(parser, &head, place + sizeof head));
+  if (head.type == CELL_NULL) {
+    note_uncomputed(parser);
+    return OK;
+  }
+  memcpy(place, &head, sizeof head);
+  piece->rows.size += sizeof head + (head.is_shared ? 0 : head.size);
+  if (piece->last.values++ == 0)
+    piece->last.first_column = head.column;
+  piece->last.last_column = head.column;
+  return OK;
+}
+
+static Status close_cell(Parser *parser) {
+  const Range *range = &parser->sheet->range;
+  if (parser->column >= range->first_column && parser->column <= range->last_column)
+    TRY(pack_cell(parser));
+  parser->column++;
+  parser->in_cell = false;
+  return OK;
+}
+
+/* --- Rows --- */
+
+static Status open_row(Parser *parser, const char **attributes) {
+  Piece *piece = parser->piece;
+  const char *number = xml_attribute(attributes, "r");
+  piece->last = (RowHead){.number = piece->last.number + 1,
+                          .is_relative = piece->last.is_relative && !number};
+  if (number && !stored_count_parse(slice_of(number), &piece->last.number))
+    return refuse(parser, slice_of(number), "is not the number of a row");
+  parser->in_row = true;
+  parser->column = 0;
+  parser->row_start = piece->rows.size;
+  return buffer_append(&piece->rows, &piece->last, sizeof(RowHead));
+}
+
+static void close_row(Parser *parser) {
+  Piece *piece = parser->piece;
+  piece->last.size = (uint32_t)(piece->rows.size - parser->row_start - sizeof(RowHead));
+  memcpy(piece->rows.bytes + parser->row_start, &piece->last, sizeof(RowHead));
+  if (piece->last.values == 0)
+    piece->rows.size = parser->row_start;
+  parser->in_row = false;
+}
+
+static Status open_in_sheet(void *self, const char *name, const char **attributes) {
+  Parser *parser = self;
+  unsigned depth = parser->xml.depth;
+  if (parser->in_cell)
+    open_in_cell(parser, name);
+  else if (depth == CELL_DEPTH && parser->in_row && is_letter(name, 'c'))
+    return open_cell(parser, attributes);
+  else if (depth == ROW_DEPTH && parser->in_data && strcmp(name, "row") == 0)
+    return open_row(parser, attributes);
+  else if (depth == ROW_DEPTH - 1)
+    parser->in_data = strcmp(name, "sheetData") == 0;
+  return OK;
+}
+
+static Status close_in_sheet(void *self, const char *name) {
+  Parser *parser = self;
+  close_in_string(parser, name);
+  if (parser->xml.depth == CELL_DEPTH && parser->in_cell)
+    return close_cell(parser);
+  if (parser->xml.depth == ROW_DEPTH && parser->in_row)
+    close_row(parser);
+  return OK;
+}
+
+Status parse_rows(Piece *piece, const SheetContext *sheet, Error *error) {
+  static const XmlHandlers handlers = {open_in_sheet, close_in_sheet, take_text};
+  piece->rows.size = 0;
+  piece->last = (RowHead){.is_relative = true};
+  piece->uncomputed = 0;
+  return parse(&(Parser){.piece = piece, .sheet = sheet}, sheet->workbook, &handlers, error);
+}

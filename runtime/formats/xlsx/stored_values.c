@@ -1,0 +1,221 @@
+#include "formats/xlsx/stored_values.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "formats/binary_cells.h"
+
+enum {
+  SHOWN_DIGITS = 15, /* by a spreadsheet */
+  TYPED_DIGITS = 12, /* a number that rounds to so few is what someone typed, plus noise */
+  FALSE_LEAP_DAY = 60,
+  SERIAL_OF_1904 = 1462,
+  MOST_DAYS = 3000000,
+  MILLIS_PER_DAY = SECONDS_PER_DAY * 1000,
+  ESCAPE_SIZE = 7
+};
+
+/* --- Formats --- */
+
+Showing showing_of_builtin(uint32_t id) {
+  if ((id >= 18 && id <= 21) || id == 32 || id == 33 || id == 45 || id == 47)
+    return SHOWS_TIME;
+  if (id == 22 || id == 46)
+    return id == 22 ? SHOWS_TIMESTAMP : SHOWS_DURATION;
+  bool is_east_asian_date = (id >= 27 && id <= 36) || (id >= 50 && id <= 58);
+  return (id >= 14 && id <= 17) || is_east_asian_date ? SHOWS_DATE : SHOWS_NUMBER;
+}
+
+/* The size of the literal text, colour, condition or locale that starts a format; else 0. */
+static size_t literal_size(const char *code) {
+  if (*code == '\\' || *code == '_' || *code == '*')
+    return code[1] ? 2 : 1;
+  if (*code != '"' && *code != '[')
+    return 0;
+  const char *end = strchr(code + 1, *code == '"' ? '"' : ']');
+  return end ? (size_t)(end + 1 - code) : strlen(code);
+}
+
+Showing showing_of_format(const char *code) {
+  bool has_date = false, has_time = false, has_m = false;
+  for (; *code && *code != ';'; code += max_size(1, literal_size(code))) {
+    size_t elapsed = *code == '[' ? strspn(code + 1, "hmsHMS") : 0;
+    if (elapsed > 0 && code[elapsed + 1] == ']')
+      return SHOWS_DURATION;
+    has_date |= strchr("dyDY", *code) != NULL;
+    has_time |= strchr("hsHS", *code) != NULL;
+    has_m |= strchr("mM", *code) != NULL;
+  }
+  if (has_time)
+    return has_date ? SHOWS_TIMESTAMP : SHOWS_TIME;
+  return has_date || has_m ? SHOWS_DATE : SHOWS_NUMBER;
+}
+
+/* --- Numbers and dates --- */
+
+static size_t print_clock(int64_t millis, char *to) {
+  long long whole = llabs(millis), seconds = whole / 1000;
+  int size = snprintf(to, MOMENT_TEXT_SIZE, "%s%02lld:%02lld:%02lld.%03lld", millis < 0 ? "-" : "",
+                      seconds / 3600, seconds / 60 % 60, seconds % 60, whole % 1000);
+  while (to[size - 1] == '0')
+    size--;
+  return (size_t)size - (to[size - 1] == '.');
+}
+
+/* CELL_NULL if it lies outside the calendar. */
+static CellType print_serial(double serial, Showing showing, bool from_1904, char *to,
+                             size_t *size) {
+  if (fabs(serial) > MOST_DAYS)
+    return CELL_NULL;
+  int64_t millis = llround(serial * MILLIS_PER_DAY);
+  int64_t of_day = (millis % MILLIS_PER_DAY + MILLIS_PER_DAY) % MILLIS_PER_DAY;
+  int64_t day = (millis - of_day) / MILLIS_PER_DAY;
+  if (showing == SHOWS_DURATION || (day == 0 && (showing == SHOWS_TIME || !from_1904))) {
+    *size = print_clock(millis, to);
+    return CELL_STRING;
+  }
+  bool is_false = !from_1904 && day == FALSE_LEAP_DAY;
+  day += from_1904 ? SERIAL_OF_1904 : day > 0 && day < FALSE_LEAP_DAY;
+  Moment moment = {.seconds = (day - SERIAL_OF_1970) * SECONDS_PER_DAY + of_day / 1000,
+                   .nanos = (int32_t)(of_day % 1000 * 1000000),
+                   .has_time = of_day != 0 || showing != SHOWS_DATE};
+  if (!moment_is_valid(moment))
+    return CELL_NULL;
+  *size = moment_print(moment, to);
+  if (is_false) /* Excel's calendar has a 29 February 1900 */
+    to[sizeof "1900-02-2" - 1] = '9';
+  return is_false ? CELL_STRING : CELL_MOMENT;
+}
+
+static Number without_noise(Number number) {
+  char room[NUMBER_TEXT_SIZE];
+  number = number_reduce(number_from_double(number_to_double(number)));
+  Digits digits = number_to_digits(number, room);
+  if (digits.count <= SHOWN_DIGITS)
+    return number;
+  Number shown = number_round(number, SHOWN_DIGITS - digits.exponent, ROUND_HALF_AWAY);
+  bool is_typed = number_is_finite(shown) && number_to_digits(shown, room).count <= TYPED_DIGITS;
+  return is_typed ? shown : number;
+}
+
+/* No spreadsheet writes so long a whole number, but other programs put identifiers there. */
+static bool is_long_integer(Slice stored) {
+  Slice digits = slice_after(stored, stored.bytes[0] == '-');
+  return digits.size > SHOWN_DIGITS && digits.bytes[0] != '0' &&
+         text_digit_run(digits) == digits.size;
+}
+
+CellType stored_number_print(Slice stored, Showing showing, bool from_1904, char *to,
+                             size_t *size) {
+  Number number;
+  if (!number_parse_padded(stored, MARK_POINT, &number) || memchr(stored.bytes, ',', stored.size))
+    return CELL_NULL;
+  if (showing != SHOWS_NUMBER) {
+    CellType type = print_serial(number_to_double(number), showing, from_1904, to, size);
+    if (type != CELL_NULL)
+      return type;
+  }
+  if (is_long_integer(stored)) {
+    memcpy(to, stored.bytes, *size = stored.size);
+    return CELL_NUMBER;
+  }
+  *size = number_print(stored.size > SHOWN_DIGITS ? without_noise(number) : number, to);
+  return type_of_printed_double((Slice){to, *size});
+}
+
+/* --- Text --- */
+
+/* The UTF-16 unit that an escape at `at` stands for, or -1. */
+static int32_t escape_at(const char *at, const char *end) {
+  if (end - at < ESCAPE_SIZE || at[0] != '_' || at[1] != 'x' || at[ESCAPE_SIZE - 1] != '_')
+    return -1;
+  int32_t unit = 0;
+  for (end = at + ESCAPE_SIZE - 1, at += 2; at < end; at++) {
+    int letter = (*at | 0x20) - 'a';
+    if (!is_digit(*at) && (letter < 0 || letter > 5))
+      return -1;
+    unit = unit * 16 + (is_digit(*at) ? *at - '0' : letter + 10);
+  }
+  return unit;
+}
+
+/* Moves past the escape of a whole character and gives that, or gives -1. */
+static int32_t take_escape(const char **at, const char *end) {
+  int32_t code = escape_at(*at, end);
+  bool is_half = code >= 0xD800 && code < 0xE000;
+  int32_t low = is_half && code < 0xDC00 ? escape_at(*at + ESCAPE_SIZE, end) : -1;
+  if (low >= 0xDC00 && low < 0xE000) {
+    *at += 2 * ESCAPE_SIZE;
+    return 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
+  }
+  if (code < 0 || is_half)
+    return -1;
+  *at += ESCAPE_SIZE;
+  return code;
+}
+
+size_t stored_text_decode(char *text, size_t size) {
+  char *to = memchr(text, '_', size);
+  if (!to)
+    return size;
+  for (const char *at = to, *end = text + size; at < end;) {
+    int32_t code = take_escape(&at, end);
+    if (code < 0)
+      *to++ = *at++;
+    else
+      to += utf8_put(code, to);
+  }
+  return (size_t)(to - text);
+}
+
+/* An underscore is escaped if an escape could start at it, even one that the next escape ends. */
+static bool needs_escape(int32_t code, Slice rest) {
+  if (code != '_')
+    return code == 0 || code == 0xFFFE || code == 0xFFFF;
+  char could_be[ESCAPE_SIZE] = {'_', [ESCAPE_SIZE - 1] = '_'};
+  memcpy(could_be + 1, rest.bytes, min_size(rest.size, ESCAPE_SIZE - 2));
+  return escape_at(could_be, could_be + ESCAPE_SIZE) >= 0;
+}
+
+Status stored_text_encode(Slice text, Buffer *into) {
+  into->size = 0;
+  TRY(buffer_reserve(into, text.size * ESCAPE_SIZE + 1));
+  while (text.size > 0) {
+    int32_t code = utf8_next(&text);
+    char *to = into->bytes + into->size;
+    into->size += needs_escape(code, text)
+                      ? (size_t)snprintf(to, ESCAPE_SIZE + 1, "_x%04X_", (uint16_t)code)
+                      : utf8_put(code, to);
+  }
+  into->bytes[into->size] = '\0';
+  return OK;
+}
+
+/* --- Places --- */
+
+bool stored_count_parse(Slice text, uint32_t *count) {
+  *count = 0;
+  for (size_t i = 0; i < text.size; i++) {
+    if (!is_digit(text.bytes[i]))
+      return false;
+    *count = *count * 10 + (uint32_t)(text.bytes[i] - '0');
+  }
+  return text.size > 0 && text.size < 10;
+}
+
+bool place_parse(const char *text, uint32_t *column, uint32_t *row) {
+  uint32_t number = 0;
+  for (; is_ascii_letter(*text) && number <= SHEET_COLUMNS; text++)
+    number = number * 26 + (uint32_t)((*text | 0x20) - 'a' + 1);
+  *column = number - 1;
+  return *column < SHEET_COLUMNS && stored_count_parse(slice_of(text), row) && *row > 0;
+}
+
+PlaceName place_name(uint32_t column, uint32_t row) {
+  char letters[4] = "", *first = letters + 3;
+  for (column++; column > 0 && first > letters; column = (column - 1) / 26)
+    *--first = (char)('A' + (column - 1) % 26);
+  PlaceName name;
+  (void)snprintf(name.text, sizeof name.text, "%s%.0u", first, row);
+  return name;
+}

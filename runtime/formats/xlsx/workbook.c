@@ -1,0 +1,219 @@
+#include "formats/xlsx/workbook.h"
+
+#include "formats/xlsx/stored_values.h"
+#include "table/schema.h"
+
+enum { SHEETS_SHOWN = 12, MAX_ENTRIES = 1 << 20 };
+
+/* The reading of one small part. */
+typedef struct Reading {
+  Workbook *workbook;
+  Xml xml;
+  size_t entries;
+  Slice folder;          /* that the links are relative to, with its last slash */
+  const char *main_part; /* the list of sheets */
+  Schema links;          /* to worksheets: a field's name is the id, its description the part */
+  Schema formats;        /* a field's name is the id, its description the code */
+  const char *list;      /* of the styles part: the one being read, if it is of interest */
+} Reading;
+
+static Status count_entry(Reading *reading) {
+  return reading->entries++ < MAX_ENTRIES
+             ? OK
+             : archive_refuse(reading->workbook->archive, reading->xml.error,
+                              "it lists more than %d sheets, links or styles", MAX_ENTRIES);
+}
+
+static Status read_part(Reading *reading, const char *part, const XmlHandlers *handlers,
+                        Error *error) {
+  reading->xml = (Xml){.handlers = handlers, .user = reading};
+  return archive_parse(reading->workbook->archive, part, &reading->xml, error);
+}
+
+static Status remember(Schema *map, Arena *arena, const char *key, const char *value) {
+  if (schema_find(map, key) != NO_COLUMN)
+    return OK;
+  Field entry = {.name = arena_copy(arena, slice_of(key)), .description = value};
+  return entry.name && value ? schema_add(map, arena, entry) : ERR_MEMORY;
+}
+
+static const char *recall(const Schema *map, const char *key) {
+  uint32_t place = key ? schema_find(map, key) : NO_COLUMN;
+  return place == NO_COLUMN ? NULL : map->fields[place].description;
+}
+
+/* --- Links between parts --- */
+
+static Slice folder_of(Slice path) {
+  while (path.size > 0 && path.bytes[path.size - 1] != '/')
+    path.size--;
+  return path;
+}
+
+static const char *concatenate(Arena *arena, Slice first, Slice second) {
+  char *joined = arena_zeroed(arena, first.size + second.size + 1, 1);
+  if (joined)
+    memcpy((char *)memcpy(joined, first.bytes, first.size) + first.size, second.bytes, second.size);
+  return joined;
+}
+
+static const char *resolve(Arena *arena, Slice folder, const char *target) {
+  if (*target == '/')
+    return arena_copy(arena, slice_of(target + 1));
+  for (; strncmp(target, "../", 3) == 0 && folder.size > 0; target += 3)
+    folder = folder_of((Slice){folder.bytes, folder.size - 1});
+  return concatenate(arena, folder, slice_of(target + (strncmp(target, "./", 2) == 0 ? 2 : 0)));
+}
+
+static Status open_link(void *self, const char *name, const char **attributes) {
+  Reading *reading = self;
+  Workbook *workbook = reading->workbook;
+  const char *id = xml_attribute(attributes, "Id"), *type = xml_attribute(attributes, "Type");
+  const char *target = xml_attribute(attributes, "Target");
+  if (strcmp(name, "Relationship") != 0 || !id || !type || !target)
+    return OK;
+  TRY(count_entry(reading));
+  const char *part = resolve(&workbook->arena, reading->folder, target);
+  type += folder_of(slice_of(type)).size;
+  if (strcmp(type, "officeDocument") == 0)
+    reading->main_part = part;
+  else if (strcmp(type, "sharedStrings") == 0)
+    workbook->strings_part = part;
+  else if (strcmp(type, "styles") == 0)
+    workbook->styles_part = part;
+  else if (strcmp(type, "worksheet") == 0)
+    return remember(&reading->links, &workbook->arena, id, part);
+  return part ? OK : ERR_MEMORY;
+}
+
+/* The links of the part "" are those of the whole file. */
+static Status read_links(Reading *reading, Slice part, Error *error) {
+  static const XmlHandlers handlers = {.open = open_link};
+  Arena *arena = &reading->workbook->arena;
+  reading->folder = folder_of(part);
+  const char *folder = concatenate(arena, reading->folder, SLICE("_rels/"));
+  const char *file = concatenate(arena, slice_after(part, reading->folder.size), SLICE(".rels"));
+  const char *links = folder && file ? concatenate(arena, slice_of(folder), slice_of(file)) : NULL;
+  return links ? read_part(reading, links, &handlers, error) : ERR_MEMORY;
+}
+
+/* --- Sheets --- */
+
+static bool is_one_of(const char *value, const char *first, const char *second) {
+  return value && (strcmp(value, first) == 0 || strcmp(value, second) == 0);
+}
+
+static Status open_listing(void *self, const char *element, const char **attributes) {
+  Reading *reading = self;
+  Workbook *workbook = reading->workbook;
+  const char *name = xml_attribute(attributes, "name");
+  if (reading->xml.depth == 2 && strcmp(element, "workbookPr") == 0)
+    workbook->from_1904 = is_one_of(xml_attribute(attributes, "date1904"), "1", "true");
+  if (strcmp(element, "sheet") != 0 || !name)
+    return OK;
+  TRY(count_entry(reading));
+  Sheet sheet = {arena_copy(&workbook->arena, slice_of(name)),
+                 recall(&reading->links, xml_attribute(attributes, "id")),
+                 is_one_of(xml_attribute(attributes, "state"), "hidden", "veryHidden")};
+  return sheet.name ? buffer_append(&workbook->sheets, &sheet, sizeof sheet) : ERR_MEMORY;
+}
+
+Status workbook_open(Workbook *workbook, Memory *memory, Input *input, Error *error) {
+  static const XmlHandlers handlers = {.open = open_listing};
+  *workbook = (Workbook){.arena = arena_make(memory)};
+  workbook->sheets = workbook->showings = buffer_make(memory);
+  Reading reading = {.workbook = workbook};
+  TRY(archive_open(memory, input, &workbook->archive, error));
+  TRY(read_links(&reading, SLICE(""), error));
+  const char *part = reading.main_part;
+  if (!part || is_one_of(strrchr(part, '.'), ".bin", ".BIN"))
+    return archive_refuse(workbook->archive, error, "it is %s", part ? "an .xlsb" : "empty");
+  TRY(read_links(&reading, slice_of(part), error));
+  return read_part(&reading, part, &handlers, error);
+}
+
+void workbook_free(Workbook *workbook) {
+  archive_free(workbook->archive);
+  arena_free(&workbook->arena);
+  buffer_free(&workbook->sheets);
+  buffer_free(&workbook->showings);
+  *workbook = (Workbook){0};
+}
+
+void workbook_list_sheets(const Workbook *workbook, Error *message) {
+  const Sheet *sheets = BUFFER_ITEMS(&workbook->sheets, Sheet);
+  size_t count = BUFFER_COUNT(&workbook->sheets, Sheet);
+  for (size_t i = 0; i < min_size(count, SHEETS_SHOWN); i++)
+    error_append(message, "%s\"%s\"", i > 0 ? ", " : "",
+                 text_excerpt(slice_of(sheets[i].name)).text);
+  error_append(message, "%s", count > SHEETS_SHOWN ? " ..." : "");
+}
+
+Status sheet_names_match(Arena *arena, Slice a, Slice b, bool *match) {
+  TRY(text_fold(a, arena, &a));
+  TRY(text_fold(b, arena, &b));
+  *match = slice_equal(a, b);
+  return OK;
+}
+
+Status workbook_find_sheet(Workbook *workbook, const Option *wanted, const Sheet **sheet,
+                           Error *error) {
+  const Sheet *sheets = BUFFER_ITEMS(&workbook->sheets, Sheet);
+  size_t count = BUFFER_COUNT(&workbook->sheets, Sheet);
+  for (size_t i = 0; i < count; i++) {
+    bool match = wanted->type == OPTION_NIL ? !sheets[i].hidden : wanted->integer == (int64_t)i + 1;
+    if (wanted->type == OPTION_STRING)
+      TRY(sheet_names_match(&workbook->arena, wanted->text, slice_of(sheets[i].name), &match));
+    *sheet = &sheets[i];
+    if (match && sheets[i].part)
+      return OK;
+  }
+  if (count == 0)
+    return archive_refuse(workbook->archive, error, "it has no sheets");
+  error_set(error, "%s has no worksheet ", archive_name(workbook->archive));
+  error_append(error, wanted->type == OPTION_STRING ? "\"%s\"" : "%s",
+               wanted->type == OPTION_NIL ? "that is shown" : text_excerpt(wanted->text).text);
+  error_append(error, "; set sheet to one of ");
+  workbook_list_sheets(workbook, error);
+  return ERR_USAGE;
+}
+
+/* --- Styles --- */
+
+/* Each code is studied once, and its entry is the Showing as a string of one digit. */
+static Status add_format(Reading *reading, const char *id, const char *code) {
+  static const char *const showings[] = {"0", "1", "2", "3", "4"};
+  return remember(&reading->formats, &reading->workbook->arena, id,
+                  showings[showing_of_format(code)]);
+}
+
+static Status add_style(Reading *reading, const char *id) {
+  const char *known = recall(&reading->formats, id);
+  uint32_t number = 0;
+  uint8_t showing = SHOWS_NUMBER;
+  if (known)
+    showing = (uint8_t)(*known - '0');
+  else if (id && stored_count_parse(slice_of(id), &number))
+    showing = (uint8_t)showing_of_builtin(number);
+  return buffer_append(&reading->workbook->showings, &showing, 1);
+}
+
+static Status open_style(void *self, const char *name, const char **attributes) {
+  Reading *reading = self;
+  if (reading->xml.depth == 2)
+    reading->list = strcmp(name, "numFmts") == 0   ? "numFmt"
+                    : strcmp(name, "cellXfs") == 0 ? "xf"
+                                                   : NULL;
+  if (reading->xml.depth != 3 || !reading->list || strcmp(name, reading->list) != 0)
+    return OK;
+  TRY(count_entry(reading));
+  const char *id = xml_attribute(attributes, "numFmtId");
+  const char *code = xml_attribute(attributes, "formatCode");
+  return *name == 'x' ? add_style(reading, id) : id && code ? add_format(reading, id, code) : OK;
+}
+
+Status workbook_read_styles(Workbook *workbook, Error *error) {
+  static const XmlHandlers handlers = {.open = open_style};
+  Reading reading = {.workbook = workbook};
+  return workbook->styles_part ? read_part(&reading, workbook->styles_part, &handlers, error) : OK;
+}

@@ -1,0 +1,242 @@
+/* writeExcel: a first pass finds the columns' types and counts the rows, and a second puts them in
+ * a sheet. The steps of a run that have one target each add a sheet to one workbook. */
+#include "engine/reading.h"
+#include "engine/run.h"
+#include "engine/typed_sink.h"
+#include "formats/xlsx/book.h"
+#include "formats/xlsx/stored_values.h"
+#include "formats/xlsx/workbook.h"
+
+enum { LEAST_WIDTH = 12, TIMESTAMP_WIDTH = 23, MOST_WIDTH = 50 };
+
+typedef struct ExcelWriting {
+  Typing *typings;
+  Book *book, *own_book; /* the first of the target's steps owns it, */
+  bool finishes;         /* and the last finishes it */
+  const char *sheet;
+  Turn turn;
+  uint64_t rows, written;
+} ExcelWriting;
+
+static const char *target_of(const Step *step) {
+  return option_string(&step->node->options, "target");
+}
+
+static bool shares_target(const Step *step, const Step *other) {
+  return other->node->op == step->node->op && strcmp(target_of(step), target_of(other)) == 0;
+}
+
+static Status plan(Node *node, Error *error) {
+  if (node->schema.count > SHEET_COLUMNS)
+    return FAIL(error, ERR_DATA,
+                "the data has %u columns, and Excel's limit is %d; select some, or write CSV",
+                node->schema.count, SHEET_COLUMNS);
+  return typed_sink_plan(node, error);
+}
+
+/* --- The workbook that is there --- */
+
+static Status is_written(const Step *step, Arena *arena, const char *sheet, bool *written) {
+  size_t count = 0;
+  Step *const *steps = run_steps(step->run, &count);
+  *written = false;
+  for (size_t i = 0; i < count && !*written; i++) {
+    const Option *name = option_get(&steps[i]->node->options, "sheet");
+    if (shares_target(step, steps[i]) && name->type == OPTION_STRING)
+      TRY(sheet_names_match(arena, name->text, slice_of(sheet), written));
+  }
+  return OK;
+}
+
+/* A lone sheet is the one to replace if none was named. */
+static Status check_sheets(Step *step, Workbook *old, Error *error) {
+  const Sheet *sheets = BUFFER_ITEMS(&old->sheets, Sheet);
+  size_t count = BUFFER_COUNT(&old->sheets, Sheet);
+  bool written = true;
+  if (count == 1 && !option_has(&step->node->options, "sheet"))
+    return OK;
+  for (size_t i = 0; i < count && written; i++)
+    TRY(is_written(step, &old->arena, sheets[i].name, &written));
+  if (written)
+    return OK;
+  error_set(error, "%s has other sheets, which would be lost: ", target_of(step));
+  workbook_list_sheets(old, error);
+  return ERR_DATA;
+}
+
+static Status check_old_workbook(Step *step, Input *input, Error *error) {
+  bool is_workbook = false;
+  if (input_size(input) != INPUT_SIZE_UNKNOWN)
+    TRY(looks_like_workbook(input, &is_workbook, error));
+  if (!is_workbook)
+    return OK;
+  Workbook old;
+  Status status = workbook_open(&old, &step->host->memory, input, error);
+  if (status == OK)
+    status = check_sheets(step, &old, error);
+  workbook_free(&old);
+  if (status == ERR_DATA)
+    error_append(error, ". Write to another file, or set replaceWorkbook = true");
+  return status;
+}
+
+static Status check_target(Step *step, Error *error) {
+  Output *probe = NULL;
+  TRY(output_open(step->host, target_of(step), WRITE_APPEND, &probe, error));
+  bool exists = output_continues(probe);
+  output_free(probe);
+  Input *input = NULL;
+  if (!exists)
+    return OK;
+  TRY(input_open(step->host, target_of(step), &input, error));
+  Status status = check_old_workbook(step, input, error);
+  input_release(input);
+  return status;
+}
+
+static Status open_book(Step *step, Error *error) {
+  static const char *const modes[] = {"OVERWRITE", "CREATE_NEW", NULL};
+  ExcelWriting *writing = step->state;
+  const Option *options = &step->node->options;
+  WriteMode mode = (WriteMode)option_choice(options, "mode", modes);
+  TRY(files_require_system(step->host, "write", target_of(step), error));
+  if (mode == WRITE_OVERWRITE && !option_flag(options, "replaceWorkbook"))
+    TRY(check_target(step, error));
+  Output *output = NULL;
+  TRY(output_open(step->host, target_of(step), mode, &output, error));
+  TRY(book_create(step->host, output, &writing->own_book, error));
+  writing->book = writing->own_book;
+  return OK;
+}
+
+static Status join_book(Step *step, Error *error) {
+  ExcelWriting *writing = step->state;
+  size_t count = 0;
+  Step *const *steps = run_steps(step->run, &count);
+  writing->sheet = option_has(&step->node->options, "sheet")
+                       ? option_string(&step->node->options, "sheet")
+                       : "Sheet1";
+  writing->finishes = true;
+  for (size_t i = 0; i < count; i++) {
+    if (steps[i] == step || !shares_target(step, steps[i]))
+      continue;
+    const ExcelWriting *other = steps[i]->state;
+    bool is_taken = false;
+    if (other->book)
+      TRY(sheet_names_match(&step->arena, slice_of(other->sheet), slice_of(writing->sheet),
+                            &is_taken));
+    if (is_taken)
+      return FAIL(error, ERR_USAGE, "two outputs go to the sheet \"%s\" of %s; name another sheet",
+                  writing->sheet, target_of(step));
+    writing->book = other->book ? other->book : writing->book;
+    writing->finishes &= other->book != NULL;
+  }
+  return writing->book ? OK : open_book(step, error);
+}
+
+/* --- The sheet --- */
+
+static Status put_header(const Step *step, Error *error) {
+  const ExcelWriting *writing = step->state;
+  const Schema *schema = &step->node->schema;
+  for (uint32_t column = 0; column < schema->count; column++) {
+    Status status = book_put(writing->book, 0, column, (TypedValue){.type = VALUE_STRING},
+                             slice_of(schema->fields[column].name));
+    if (status == ERR_DATA)
+      return FAIL(error, status, "the name of column %u is too long for Excel; rename it",
+                  column + 1);
+    TRY(status);
+  }
+  return OK;
+}
+
+static Status start_sheet(Step *step, Error *error) {
+  ExcelWriting *writing = step->state;
+  const Schema *schema = &step->node->schema;
+  writing->rows = step->inputs[0]->counts.rows_out;
+  if (writing->rows >= SHEET_ROWS)
+    return FAIL(error, ERR_DATA,
+                "%s: the data has %llu rows and a header, and Excel's limit is 1,048,576 rows; "
+                "split it, or write CSV",
+                target_of(step), (unsigned long long)writing->rows);
+  uint32_t *widths = ARENA_ARRAY(&step->arena, uint32_t, schema->count);
+  if (!widths)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < schema->count; i++) { /* a date that does not fit is shown as ### */
+    size_t least = typing_has_times(&writing->typings[i]) ? TIMESTAMP_WIDTH : LEAST_WIDTH;
+    size_t name = text_width(slice_of(schema->fields[i].name)) + 2;
+    widths[i] = (uint32_t)min_size(MOST_WIDTH, max_size(least, name));
+  }
+  TRY(book_add_sheet(writing->book, writing->sheet, widths, schema->count, error));
+  return put_header(step, error);
+}
+
+static Status put_row(Task *task, const Batch *batch, uint32_t row) {
+  ExcelWriting *writing = task->step->state;
+  uint32_t number = (uint32_t)++writing->written;
+  bool is_blank = true;
+  for (uint32_t column = 0; column < batch->width; column++) {
+    Cell cell = batch->columns[column].cells[row];
+    TypedValue value = typing_value(&writing->typings[column], cell);
+    is_blank &= value.type == VALUE_NULL;
+    Status status = book_put(writing->book, number, column, value, cell_text(cell));
+    if (status == ERR_DATA)
+      return task_fail_cell(task, batch->origins[row], task->step->node->schema.fields[column].name,
+                            cell,
+                            "is longer than Excel's limit of 32,767 characters; shorten it, "
+                            "or write CSV");
+    TRY(status);
+  }
+  if (!is_blank || number < writing->rows || batch->width == 0)
+    return OK;
+  /* With no cell at all, a last row would not be read back. */
+  return book_put(writing->book, number, 0, (TypedValue){.type = VALUE_STRING}, SLICE(""));
+}
+
+static Status put_rows(Task *task, Batch *batch) {
+  ExcelWriting *writing = task->step->state;
+  for (uint32_t column = 0; column < batch->width; column++)
+    if (!(batch->columns[column].cells = batch_cells(batch, column)))
+      return ERR_MEMORY;
+  TRY(turn_take(task, &writing->turn));
+  Status status = OK;
+  book_enter(writing->book);
+  for (uint32_t row = 0; row < batch->count && status == OK; row++)
+    status = put_row(task, batch, row);
+  TRY(book_leave(writing->book, task->error));
+  TRY(status);
+  turn_give(task, &writing->turn);
+  return OK;
+}
+
+static Status prepare(Step *step, Error *error) {
+  ExcelWriting *writing = step->state;
+  if (step->phase == 0) {
+    TRY(join_book(step, error));
+    return typed_sink_observe(step, HOLDS_15_DIGITS);
+  }
+  if (step->phase == 1) {
+    TRY(start_sheet(step, error));
+    return step_read(step, 0, put_rows);
+  }
+  return writing->finishes ? book_finish(writing->book, error) : OK;
+}
+
+static Status commit(Step *step, Error *error) {
+  ExcelWriting *writing = step->state;
+  return writing->own_book ? book_commit(writing->own_book, error) : OK;
+}
+
+static void close_writing(Step *step) {
+  book_free(((ExcelWriting *)step->state)->own_book);
+}
+
+const Operator write_excel_operator = {
+    .name = "write_excel",
+    .state_size = sizeof(ExcelWriting),
+    .takes_empty = true,
+    .plan = plan,
+    .prepare = prepare,
+    .commit = commit,
+    .close = close_writing,
+};
