@@ -1,6 +1,8 @@
 """Do two result files hold the same rows in the same order? compare.py EXPECTED ACTUAL."""
 
+import sqlite3
 import sys
+from pathlib import Path
 
 import polars as pl
 
@@ -9,6 +11,9 @@ NUMBERS = {"price", "paid", "total", "mean_price", "temp", "humidity", "pressure
 
 
 def load(path: str) -> pl.DataFrame:
+    if path.endswith(".sqlite"):
+        rows = f"select * from {Path(path).stem}"
+        return pl.read_database(rows, sqlite3.connect(path), infer_schema_length=None)
     return (
         pl.read_ndjson(path) if path.endswith(".jsonl") else pl.read_csv(path, infer_schema=False)
     )

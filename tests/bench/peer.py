@@ -1,17 +1,35 @@
-"""Run one job on Polars or DuckDB: peer.py PEER SUITE JOB DATA OUT.
+"""Run one job on Polars, DuckDB or SQLite: peer.py PEER SUITE JOB DATA OUT.
 
 It prints the seconds, start-up and imports left out, or inf if the suite has no such job for the
 peer. Rows may come in any order where that is faster, except from the peer `reference`: that is
 Polars keeping the order that Limpa promises. The peer `generate` takes SUITE FOLDER SCALE SEED.
 """
 
+import sqlite3
+import subprocess
 import sys
 import time
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 Job = Callable[[], object]
+
+
+def write_sqlite(frame: "DataFrame", out: str) -> None:
+    with sqlite3.connect(out) as database:
+        database.execute(f"create table {Path(out).stem} ({', '.join(frame.columns)})")
+        marks = ", ".join("?" * frame.width)
+        database.executemany(f"insert into {Path(out).stem} values ({marks})", frame.iter_rows())
+
+
+def sqlite_job(suite: str, job: str, data: str, out: str) -> Job | None:
+    words = import_module(f"suites.{suite}.with_sqlite").commands(data, out).get(job)
+    return (lambda: subprocess.run(["sqlite3", *words], check=True)) if words else None
 
 
 def polars_job(peer: str, suite: str, job: str, data: str, out: str) -> Job | None:
@@ -20,6 +38,8 @@ def polars_job(peer: str, suite: str, job: str, data: str, out: str) -> Job | No
     writer = "ndjson" if out.endswith(".jsonl") else "csv"
     if job not in plans:
         return None
+    if out.endswith(".sqlite"):
+        return lambda: write_sqlite(plans[job]().collect(engine=engine), out)
     if engine == "streaming":
         return lambda: getattr(plans[job](), f"sink_{writer}")(out, engine=engine)
     return lambda: getattr(plans[job]().collect(engine=engine), f"write_{writer}")(out)
@@ -52,5 +72,7 @@ if __name__ == "__main__":
             import_module(f"suites.{suite}.data").generate(Path(folder), float(scale), int(seed))
         case ["duckdb", *words]:
             print(seconds(duckdb_job(*words)))
+        case ["sqlite", *words]:
+            print(seconds(sqlite_job(*words)))
         case words:
             print(seconds(polars_job(*words)))

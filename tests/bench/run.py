@@ -5,9 +5,10 @@ far behind drops out, and Limpa's median is compared with the best peer's.
 
 A suite is a folder in suites/, laid out as suites/main is:
   data.py            generate(folder, scale, seed) writes the input
-  jobs.lua           returns the jobs by name; a name that ends in "jsonl" writes JSON lines
+  jobs.lua           returns the jobs by name; one that ends in "jsonl" or "sqlite" writes that
   with_polars.py     the same jobs on Polars, whose result Limpa's must equal
   with_duckdb.py     on DuckDB, and with_data_table.R on data.table; both may be left out
+  with_sqlite.py     on the sqlite3 command, if the suite has it
 A suite that has no peers is one file instead, report.lua, which prints its own figures.
 """
 
@@ -66,7 +67,8 @@ def median(runs: list[Run]) -> Run:
 
 
 def peer_commands(suite: Path, job: str, data: Path) -> dict[str, Command]:
-    names = ["polars", "polars-streaming"] + ["duckdb"] * (suite / "with_duckdb.py").exists()
+    names = ["polars", "polars-streaming"] 
+    names += [name for name in ("duckdb", "sqlite") if (suite / f"with_{name}.py").exists()]
     peers: dict[str, Command] = {name: [*PEER, name, suite.name, job, data] for name in names}
     if (jobs := suite / "with_data_table.R").exists():
         rscript = Path(sys.executable).with_name("Rscript")
@@ -106,7 +108,8 @@ def run_suite(suite: Path, options: argparse.Namespace) -> float:
     leads = {}
     for job in options.jobs or known:
         with tempfile.TemporaryDirectory() as scratch:
-            out = Path(scratch, "out.jsonl" if job.endswith("jsonl") else "out.csv")
+            extension = next((each for each in ("jsonl", "sqlite") if job.endswith(each)), "csv")
+            out = Path(scratch, f"out.{extension}")
             limpa: Command = [*runner, job, data]
             check(limpa, [*PEER, "reference", suite.name, job, data], out)
             ours, peer, theirs = race(limpa, peer_commands(suite, job, data), out, options.runs)
