@@ -153,6 +153,7 @@ describe("readExcel", function()
     contains(notices, 'as a title: "Sales, 2024"', "row 5: the last row looks like a total")
     assert.equal("id,field2\na,b\nc,d\n", (read { { "id" }, { "a", "b" }, { "c", "d" } }))
     contains(select(2, read { { "a", 1 }, { "b", 2 } }), "looks like data")
+    contains(select(2, read { { "mass" }, { "kg" }, { 1 }, { 2 } }), "row 2", "more of the header")
   end)
 
   it("reads a range", function()

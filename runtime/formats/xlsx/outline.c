@@ -6,6 +6,8 @@
 /* A table of more cells than this must have a value in one of every so many. */
 enum { MOST_SPARSE_CELLS = 200000000, MOST_CELLS_PER_VALUE = 1000 };
 
+enum { COLUMNS_TRIED = 100 };
+
 typedef struct TopRow {
   RowHead head;
   Slice cells;
@@ -47,6 +49,16 @@ static void study_top(Top *top, Slice packed) {
   }
 }
 
+static Cell cell_at(const Top *top, uint32_t row, uint32_t column) {
+  uint32_t at = 0;
+  for (Slice cells = top->rows[row].cells; cells.size > 0 && at <= column;) {
+    Cell cell = grid_next_cell(&cells, top->strings, &at);
+    if (at == column)
+      return cell;
+  }
+  return NULL_CELL;
+}
+
 /* --- Titles --- */
 
 static bool is_narrow(const TopRow *row, uint32_t width) {
@@ -83,16 +95,28 @@ static uint32_t find_header(const Top *top) {
   Slice title = first_text(rows[0].cells, top->strings);
   bool has_gap = rows[wide].head.number - rows[0].head.number > wide;
   bool is_phrase = wide == 1 && rows[0].head.values == 1 && memchr(title.bytes, ' ', title.size);
-  bool starts_with_name = grid_next_cell(&(Slice){rows[wide].cells.bytes, rows[wide].cells.size},
-                                         top->strings, &(uint32_t){0})
-                              .type == CELL_STRING;
+  bool starts_with_name = cell_at(top, wide, rows[wide].head.first_column).type == CELL_STRING;
   return (has_gap || is_phrase) && starts_with_name ? wide : 0;
+}
+
+/* Whether a row has only words, and one of them stands over numbers, as a unit does. */
+static bool continues_header(const Top *top, uint32_t row) {
+  if (row + 2 >= top->count || top->rows[row].figures > 0)
+    return false;
+  Slice cells = top->rows[row].cells;
+  for (uint32_t tried = 0, column = 0; cells.size > 0 && tried < COLUMNS_TRIED; tried++) {
+    Slice word = text_trim(cell_text(grid_next_cell(&cells, top->strings, &column)));
+    if (word.size > 0 && !is_digit(word.bytes[word.size - 1]) && !is_usual_marker(word) &&
+        cell_at(top, row + 1, column).type == CELL_NUMBER &&
+        cell_at(top, row + 2, column).type == CELL_NUMBER)
+      return true;
+  }
+  return false;
 }
 
 /* --- The table --- */
 
-static Status tell_of_rows(Node *node, const Outline *outline, const Top *top, uint32_t header,
-                           const char *name) {
+static Status tell_of_header(Node *node, const Top *top, uint32_t header, const char *name) {
   const TopRow *row = &top->rows[header];
   if (header > 0)
     TRY(node_notice(node,
@@ -100,13 +124,21 @@ static Status tell_of_rows(Node *node, const Outline *outline, const Top *top, u
                     "where the table is",
                     name, row->head.number,
                     text_excerpt(first_text(top->rows[0].cells, top->strings)).text));
-  if (option_flag(&node->options, "header") && row->figures > 0 && header + 1 < top->count &&
-      row->figures == row[1].figures)
+  if (row->figures > 0 && (header + 1 == top->count || row->figures == row[1].figures))
     TRY(node_notice(node,
                     "%s: the first row looks like data, but is taken for the header. If it is "
                     "data, set header = false",
                     name));
-  if (!outline->ends_in_total || outline->last_row == row->head.number)
+  if (!continues_header(top, header + 1))
+    return OK;
+  return node_notice(node,
+                     "%s, row %u: this row looks like more of the header, but is read as data. If "
+                     "it is not, drop it with limitRows{skip = 1}",
+                     name, row[1].head.number);
+}
+
+static Status tell_of_total(Node *node, const Outline *outline, const char *name) {
+  if (!outline->ends_in_total || outline->rows == 1)
     return OK;
   return node_notice(node,
                      "%s, row %u: the last row looks like a total, but is read as data. If it is "
@@ -170,10 +202,12 @@ Status outline_find_table(const Outline *outline, Node *node, const SheetContext
   uint32_t header = has_header && !option_has(options, "firstRow") ? find_header(&top) : 0;
   *table = measure(outline, &top, header, options, sheet->range);
   TRY(check_density(outline, *table, sheet->name, error));
-  TRY(tell_of_rows(node, outline, &top, header, sheet->name));
   const char **headings = NULL;
-  if (has_header)
+  if (has_header) {
+    TRY(tell_of_header(node, &top, header, sheet->name));
     TRY(read_headings(&top, top.rows[header].cells, *table, &node->arena, &headings));
+  }
+  TRY(tell_of_total(node, outline, sheet->name));
   table->first_row += has_header;
   return headings_make_fields(node, sheet->name, headings,
                               table->last_column - table->first_column + 1, error);
