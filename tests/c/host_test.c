@@ -183,6 +183,11 @@ static void test_sandbox(void) {
          "  fails('switched file access off', dr.read, path)"
          "  fails('switched file access off', dr.write, data, path)"
          "end");
+  run(L, "local data = dr.fromRows{{a = 1}}"
+         "for path, options in pairs{['a.jsonl'] = {}, ['a.sqlite'] = {table = 't'}} do"
+         "  fails('switched file access off', dr.read, path, options)"
+         "  fails('switched file access off', dr.write, data, path, options)"
+         "end");
   lua_close(L);
 }
 
