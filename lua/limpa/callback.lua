@@ -49,7 +49,7 @@ local function fetch(reading, row, key)
   end
   local name, value = core.row_value(reading.call, key, nested)
   if not name then
-    plan.fail("%s", value)
+    return plan.fail("%s", value)
   end
   reading.exact[key] = name ~= key and name or nil
   if rawget(row, name) == nil then
