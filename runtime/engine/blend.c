@@ -176,7 +176,7 @@ static bool is_contradicted(const Doubt *doubt) {
 
 static Status refuse(const Traits *whole, Doubt *doubt, const char *difference,
                      const char *action) {
-  *doubt = (Doubt){{"one input", "another"}};
+  *doubt = (Doubt){.examples = {"one input", "another"}};
   const Node *node = whole->source;
   return node_notice(whole->source,
                      "%s: the parts of the column \"%s\" differ in %s; convert each with %s before "

@@ -20,8 +20,10 @@ static Status feed_survey(Subject *subject, Batch *batch, uint32_t count) {
   const Cell *cells = batch_cells(batch, subject->column);
   if (!cells)
     return ERR_MEMORY;
-  for (uint32_t row = 0; row < count && !survey_is_done(&subject->survey); row++)
+  for (uint32_t row = 0; row < count && !survey_is_done(&subject->survey); row++) {
+    subject->survey.row = batch->origins[row];
     survey_add(&subject->survey, cell_text(cells[row]));
+  }
   return OK;
 }
 
@@ -142,6 +144,15 @@ static Status warn_of_markers(Node *source, const Inquiry *inquiry, Arena *arena
   return OK;
 }
 
+static void locate(Doubt *doubt, Sources *sources) {
+  if (origin_line(doubt->row) == 0)
+    return;
+  SourceName source = sources_find(sources, doubt->row);
+  doubt->source = source.name.bytes;
+  doubt->unit = source.unit;
+  doubt->row = origin_line(doubt->row);
+}
+
 static bool is_open(const Traits *traits, Kind use) {
   return !traits->settled || (use != KIND_UNKNOWN && !(traits->settled_for & 1 << use));
 }
@@ -161,8 +172,11 @@ static Status settle_kin(const Node *input, Columns columns, Kind use, Arena *ar
   }
   TRY(inquire(source, &inquiry, error));
   TRY(consult_other_columns(source, &inquiry, arena, error));
-  for (uint32_t i = 0; i < inquiry.count; i++)
+  for (uint32_t i = 0; i < inquiry.count; i++) {
     kin[i]->spelling = survey_finish(&inquiry.subjects[i].survey);
+    locate(&kin[i]->spelling.mark_doubt, &source->session->sources);
+    locate(&kin[i]->spelling.order_doubt, &source->session->sources);
+  }
   TRY(blends_settle(kin, inquiry.count, use, arena, error));
   for (uint32_t i = 0; i < inquiry.count; i++) {
     kin[i]->settled = true;

@@ -43,12 +43,17 @@ static Status check(const Doubt *doubt, const Question *question, const char *co
   if (doubt->examples[0][0] == '\0')
     return OK;
   Excerpt name = text_excerpt(slice_of(column)), first = text_excerpt(slice_of(doubt->examples[0]));
+  error_set(error, "%s", doubt->source ? doubt->source : "");
+  if (doubt->source)
+    error_append(error, ", %s %llu, ", doubt->unit, (unsigned long long)doubt->row);
+  error_append(error, "column \"%s\": ", name.text);
   if (doubt->examples[1][0] == '\0')
-    return FAIL(error, ERR_DATA, "in column \"%s\", no value tells whether \"%s\" has %s; %s",
-                name.text, first.text, question->either, question->remedy);
-  return FAIL(error, ERR_DATA, "in column \"%s\", \"%s\" has %s but \"%s\" has %s; %s", name.text,
-              first.text, question->first, text_excerpt(slice_of(doubt->examples[1])).text,
-              question->second, question->remedy);
+    error_append(error, "no value tells whether \"%s\" has %s", first.text, question->either);
+  else
+    error_append(error, "\"%s\" has %s but \"%s\" has %s", first.text, question->first,
+                 text_excerpt(slice_of(doubt->examples[1])).text, question->second);
+  error_append(error, "; %s", question->remedy);
+  return ERR_DATA;
 }
 
 Status spelling_check_numbers(const Spelling *spelling, const char *column, Error *error) {

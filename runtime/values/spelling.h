@@ -29,6 +29,10 @@ enum { EXAMPLE_SIZE = 20, LAYOUT_SIZE = 24 };
  * way, or by two that contradict each other. */
 typedef struct Doubt {
   char examples[2][EXAMPLE_SIZE];
+  /* Where the later example is. A survey gives its own name for the row; the engine makes that a
+   * line, or whatever `unit` the source counts. */
+  uint64_t row;
+  const char *source, *unit;
 } Doubt;
 
 /* Plain data, to be copied. A zeroed one means that nothing is known. */

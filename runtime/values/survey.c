@@ -17,8 +17,6 @@ void survey_init(Survey *survey, const Spelling *given) {
 }
 
 static void keep_example(char example[EXAMPLE_SIZE], Slice text) {
-  if (example[0] != '\0')
-    return;
   size_t size = min_size(text.size, EXAMPLE_SIZE - 1);
   while (size < text.size && size > 1 && is_continuation(text.bytes[size]))
     size--;
@@ -33,15 +31,20 @@ static bool is_open(const Evidence *evidence) {
   return !shows(evidence, 0) && !shows(evidence, 1);
 }
 
-static void weigh(Evidence *evidence, Slice text, bool first_way, bool second_way) {
-  if (first_way || second_way)
-    keep_example(first_way && second_way ? evidence->either : evidence->only[second_way], text);
+static void weigh(Evidence *evidence, uint64_t row, Slice text, bool first_way, bool second_way) {
+  char *example = first_way && second_way ? evidence->either : evidence->only[second_way];
+  if ((!first_way && !second_way) || example[0] != '\0')
+    return;
+  keep_example(example, text);
+  if (example != evidence->either || is_open(evidence))
+    evidence->row = row;
 }
 
 /* Gives 0 or 1 for the way that is settled, else -1. */
 static int settle(const Evidence *evidence, Doubt *doubt) {
   if (shows(evidence, 0) != shows(evidence, 1))
     return shows(evidence, 1);
+  doubt->row = evidence->row;
   if (shows(evidence, 0))
     memcpy(doubt->examples, evidence->only, sizeof doubt->examples);
   else
@@ -56,7 +59,7 @@ static void weigh_mark(Survey *survey, Slice text, bool with_point, bool with_co
        has_point = memchr(text.bytes, '.', text.size);
   survey->saw_point_or_group |= with_point && with_comma && (has_point || has_comma);
   if (has_comma || (has_point && with_point != with_comma))
-    weigh(&survey->marks, text, with_point, with_comma);
+    weigh(&survey->marks, survey->row, text, with_point, with_comma);
 }
 
 /* A stray with a unit has no say in a column of plain numbers, unless it is to be converted. */
@@ -127,7 +130,7 @@ static bool see_moment(Survey *survey, Slice text, Moment *moment) {
   if (layout.has_order && !is_declared) {
     bool month_first = moment_parse(text, spelling->format, ORDER_MONTH_FIRST, &other);
     if (!is_read || !month_first || moment_compare(*moment, other) != 0)
-      weigh(&survey->orders, text, is_read, month_first);
+      weigh(&survey->orders, survey->row, text, is_read, month_first);
     if (!is_read && month_first)
       *moment = other;
     is_read |= month_first;

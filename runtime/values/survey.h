@@ -11,10 +11,12 @@ enum { SURVEY_VALUES = 1000 }; /* so many decide the kind */
 typedef struct Evidence {
   char only[2][EXAMPLE_SIZE]; /* can be read only the first way; only the second */
   char either[EXAMPLE_SIZE];  /* means something else each way */
+  uint64_t row;               /* of the latest example that a Doubt would show */
 } Evidence;
 
 typedef struct Survey {
   Spelling spelling;
+  uint64_t row; /* the caller's name for the row of the cell that it adds next */
   /* Set one after survey_init if the column will be used as numbers or as dates whatever its kind,
    * as toNumber and toDate do. The survey then looks as far as it takes to settle that. */
   bool wants_numbers, wants_dates;

@@ -65,6 +65,17 @@ describe("a dataset", function()
     assert.equal("a\n5001\n", total "4")
   end)
 
+  it("names the line of a date that is ambiguous, or contradicts those before it", function()
+    for line, dates in pairs {
+      ["text, line 3,"] = "2020-01-01\n03/04/2020\n04/05/2020\n",
+      ["text, line 4,"] = "13/01/2020\n03/04/2020\n01/14/2020\n05/06/2020\n",
+    } do
+      support.fails(function()
+        support.csv("day\n" .. dates):sort { sortKeys = "day" }
+      end, line, 'column "day"', "dateFormat")
+    end
+  end)
+
   it("with no columns stays empty", function()
     local result = dr.fromRows({}):removeDuplicates { groupKeys = "id", sortKeys = "day" }
     assert.same({ 0, 0 }, { #result, #result.duplicates })
