@@ -35,10 +35,12 @@ KeyTable key_table_make(Host *host) {
 
 void key_table_free(KeyTable *table) {
   memory_free(table->texts.memory, table->slots);
+  memory_free(table->texts.memory, table->next_slots);
+  memory_free(table->texts.memory, table->old_slots);
   buffer_free(&table->numerals);
   buffer_free(&table->long_keys);
   arena_free(&table->texts);
-  table->slots = NULL;
+  table->slots = table->next_slots = table->old_slots = NULL;
   table->count = table->slots_used = 0;
 }
 
@@ -52,6 +54,10 @@ typedef struct Slots {
 
 static Slots slots_of(const KeyTable *table) {
   return (Slots){table->slots, UINT64_MAX >> table->shift, table->seed, table->shift};
+}
+
+static Slots old_slots_of(const KeyTable *table) {
+  return (Slots){table->old_slots, UINT64_MAX >> table->shift >> 1, table->seed, table->shift + 1};
 }
 
 static inline size_t home_of(Slots slots, uint64_t word) {
@@ -99,6 +105,11 @@ static inline KeySlot *probe(const KeyTable *table, Slots slots, const Keys *key
   }
 }
 
+/* The number of a key that may not have been moved yet, or 0. */
+static uint32_t find_unmoved(const KeyTable *table, const Keys *keys, uint32_t row) {
+  return probe(table, old_slots_of(table), keys, row)->number;
+}
+
 /* The number of the long key that probably is this one, or 0. */
 static inline uint32_t guess_long_key(Slots slots, uint64_t word) {
   const KeySlot *slot = &slots.items[home_of(slots, word)];
@@ -106,7 +117,8 @@ static inline uint32_t guess_long_key(Slots slots, uint64_t word) {
 }
 
 /* Finding a long key takes three loads that wait on each other, so each is started in turn. */
-static inline void look_ahead(const KeyTable *table, Slots slots, const Keys *keys, size_t row) {
+static inline __attribute__((always_inline)) void look_ahead(const KeyTable *table, Slots slots,
+                                                             const Keys *keys, size_t row) {
   if (slots.mask >> CACHED_BITS == 0 || row + FARTHEST >= keys->count)
     return;
   const uint64_t *words = keys->words + row;
@@ -154,39 +166,76 @@ static Status widen_array(KeyTable *table) {
              : OK;
 }
 
-static void move_slots(KeyTable *table, Slots from) {
-  Slots to = slots_of(table);
+static void move_slots(KeyTable *table, size_t most) {
+  Slots from = old_slots_of(table), to = slots_of(table);
   size_t array_size = BUFFER_COUNT(&table->numerals, uint32_t);
-  uint32_t used = 0;
-  for (size_t i = 0; from.items && i <= from.mask; i++) {
+  size_t end = table->progress + min_size(most, from.mask + 1 - table->progress);
+  for (size_t i = table->progress; i < end; i++) {
     KeySlot slot = from.items[i];
     if (slot.number == 0)
       continue;
     if (array_size > 0 && place_of(slot.word) < array_size) {
       BUFFER_ITEMS(&table->numerals, uint32_t)[place_of(slot.word)] = slot.number;
+      table->slots_used--;
       continue;
     }
     size_t at = home_of(to, slot.word);
     while (to.items[at].number != 0)
       at = (at + 1) & to.mask;
     to.items[at] = slot;
-    used++;
   }
-  table->slots_used = used;
+  table->progress = end;
+  if (end > from.mask) {
+    memory_free(table->texts.memory, table->old_slots);
+    table->old_slots = NULL;
+  }
 }
 
-static Status grow(KeyTable *table) {
-  unsigned shift = table->slots ? table->shift - 1 : 64 - FIRST_BITS;
-  KeySlot *slots = memory_zeroed(table->texts.memory, sizeof(KeySlot) << (64 - shift));
-  if (!slots || widen_array(table) != OK) {
-    memory_free(table->texts.memory, slots);
-    return ERR_MEMORY;
+/* Keys that belong in a wider array are looked for only there, so they must all move at once. */
+static Status switch_slots(KeyTable *table) {
+  size_t array_size = table->numerals.size;
+  TRY(widen_array(table));
+  table->shift = table->slots ? table->shift - 1 : 64 - FIRST_BITS;
+  table->old_slots = table->slots;
+  table->slots = table->next_slots;
+  table->next_slots = NULL;
+  table->progress = 0;
+  if (table->numerals.size > array_size)
+    move_slots(table, SIZE_MAX);
+  return OK;
+}
+
+static Status clear_slots(KeyTable *table, size_t most) {
+  size_t count = table->slots ? 2 * (slots_of(table).mask + 1) : 1 << FIRST_BITS;
+  if (!table->next_slots) {
+    table->next_slots = memory_alloc(table->texts.memory, count * sizeof(KeySlot));
+    table->progress = 0;
+    if (!table->next_slots)
+      return ERR_MEMORY;
   }
-  Slots old = slots_of(table);
-  table->slots = slots;
-  table->shift = shift;
-  move_slots(table, old);
-  memory_free(table->texts.memory, old.items);
+  size_t cleared = min_size(most, count - table->progress);
+  memset(table->next_slots + table->progress, 0, cleared * sizeof(KeySlot));
+  table->progress += cleared;
+  return table->progress == count ? switch_slots(table) : OK;
+}
+
+/* Doubling a large table at once would hold up a stepped run, so each batch does a share: enough
+ * that it is done long before the slots are full. */
+static Status grow_by_share(KeyTable *table, size_t rows) {
+  enum { CLEARED_PER_ROW = 48, MOVED_PER_ROW = 12 };
+  if (table->old_slots)
+    move_slots(table, rows * MOVED_PER_ROW);
+  else if (table->slots_used > slots_of(table).mask / 3 * 2)
+    return clear_slots(table, rows * CLEARED_PER_ROW);
+  return OK;
+}
+
+static Status grow_at_once(KeyTable *table) {
+  if (table->old_slots)
+    move_slots(table, SIZE_MAX);
+  TRY(clear_slots(table, SIZE_MAX));
+  if (table->old_slots)
+    move_slots(table, SIZE_MAX);
   return OK;
 }
 
@@ -218,7 +267,7 @@ static Status keep_text(KeyTable *table, Slice text, Arena *home) {
 
 /* A small table stays sparse, as probing is then what costs; in a large one it is memory. */
 static size_t most_slots_used(Slots slots) {
-  return min_size(slots.mask >> CACHED_BITS == 0 ? slots.mask / 4 : slots.mask / 3 * 2, MAX_KEYS);
+  return min_size(slots.mask >> CACHED_BITS == 0 ? slots.mask / 4 : slots.mask / 4 * 3, MAX_KEYS);
 }
 
 /* Adds keys from *next on, until they end or the slots are full enough. */
@@ -236,15 +285,17 @@ static Status add_while_room(KeyTable *table, Keys keys, uint32_t *ids, uint32_t
     }
     look_ahead(table, slots, &keys, row);
     KeySlot *slot = probe(table, slots, &keys, row);
-    if (slot->number == 0 && keys.words[row] != ABSENT_KEY) {
-      if (table->slots_used == room)
+    uint32_t number =
+        slot->number == 0 && table->old_slots ? find_unmoved(table, &keys, row) : slot->number;
+    if (number == 0 && keys.words[row] != ABSENT_KEY) {
+      if (table->slots_used >= room)
         break;
       if (keys.words[row] > LONG_KEY)
         TRY(keep_text(table, keys.texts[row], keys.home ? keys.home : &table->texts));
-      *slot = (KeySlot){keys.words[row], ++table->count};
+      *slot = (KeySlot){keys.words[row], number = ++table->count};
       table->slots_used++;
     }
-    ids[row] = slot->number - 1; /* an empty slot gives NO_KEY */
+    ids[row] = number - 1; /* which makes 0 NO_KEY */
   }
   *next = row;
   return OK;
@@ -252,10 +303,12 @@ static Status add_while_room(KeyTable *table, Keys keys, uint32_t *ids, uint32_t
 
 Status key_table_add(KeyTable *table, const Keys *keys, uint32_t *ids) {
   uint32_t next = 0;
-  if (table->slots)
+  if (table->slots) {
+    TRY(grow_by_share(table, keys->count));
     TRY(add_while_room(table, *keys, ids, &next));
+  }
   while (next < keys->count) {
-    TRY(table->count < MAX_KEYS ? grow(table) : ERR_MEMORY);
+    TRY(table->count < MAX_KEYS ? grow_at_once(table) : ERR_MEMORY);
     TRY(add_while_room(table, *keys, ids, &next));
   }
   return OK;
@@ -274,6 +327,7 @@ void key_table_find(const KeyTable *table, const Keys *keys, uint32_t *ids) {
     const uint32_t *entry = in_array(array, array_size, ids, own.count, row);
     if (!entry)
       look_ahead(table, slots, &own, row);
-    ids[row] = (entry ? *entry : probe(table, slots, &own, row)->number) - 1;
+    uint32_t number = entry ? *entry : probe(table, slots, &own, row)->number;
+    ids[row] = (number == 0 && table->old_slots ? find_unmoved(table, &own, row) : number) - 1;
   }
 }

@@ -17,6 +17,9 @@ typedef struct KeyTable {
   uint64_t seed;
   KeySlot *slots;
   uint32_t slots_used;
+  /* While it grows: first the slots to come are cleared, then those of before are moved. */
+  KeySlot *next_slots, *old_slots;
+  size_t progress;
   Buffer numerals;  /* the ids of short runs of digits, by their value */
   Buffer long_keys; /* by id, where its text is */
   Arena texts;
