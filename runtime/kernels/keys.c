@@ -9,14 +9,17 @@
 #include "table/cell_value.h"
 #include "table/encode.h"
 
-/* What a field may be, going by its first byte. Quotes could hide either. */
-enum { STARTS_BLANK = 1, STARTS_MARKER = 2 };
+/* What a field may be, going by one of its first two bytes. */
+enum { BLANK = 1, MARKER = 2, EITHER = BLANK | MARKER };
 
-static const uint8_t FIRST_BYTES[256] = {
-    ['\t'] = STARTS_BLANK, ['\v'] = STARTS_BLANK, ['\f'] = STARTS_BLANK, [' '] = STARTS_BLANK,
-    [0xC2] = STARTS_BLANK, [0xE1] = STARTS_BLANK, [0xE2] = STARTS_BLANK, [0xE3] = STARTS_BLANK,
-    [0xEF] = STARTS_BLANK, ['"'] = STARTS_BLANK,  ['N'] = STARTS_MARKER, ['n'] = STARTS_MARKER,
-    ['#'] = STARTS_MARKER, ['-'] = STARTS_MARKER, ['\\'] = STARTS_MARKER};
+static const uint8_t MAY_START[256] = {
+    ['\t'] = EITHER, ['\v'] = EITHER, ['\f'] = EITHER, [' '] = EITHER,  ['"'] = EITHER,
+    [0xC2] = EITHER, [0xE1] = EITHER, [0xE2] = EITHER, [0xE3] = EITHER, [0xEF] = EITHER,
+    ['N'] = MARKER,  ['n'] = MARKER,  ['#'] = MARKER,  ['-'] = MARKER,  ['\\'] = MARKER};
+
+static inline unsigned may_continue(char second) {
+  return ((int8_t)second <= '"' || second == ',') * BLANK | !is_digit(second) * MARKER;
+}
 
 static Status plain_number(const Spelling *spelling, Cell cell, Arena *arena, Cell *plain) {
   Digits digits;
@@ -97,15 +100,23 @@ static Status make_plain(const KeyLayout *layout, const KeyColumn *key, Batch *v
 /* Whether the first bytes of a column's fields show that it is plain, with no need to decode it. */
 static bool looks_plain(const KeyLayout *layout, const KeyColumn *key, const Column *column) {
   const Records *records = column->records;
-  if (!records || column->rows || records->marks.quote != '"' || respells(layout, key) ||
-      key->spelling->markers)
+  if (!records || column->rows || records->marks.separator != ',' || records->marks.quote != '"' ||
+      respells(layout, key) || key->spelling->markers)
     return false;
   const char *bytes = records->bytes;
   const uint32_t *start = records->starts + column->field;
-  unsigned seen = 0;
-  for (size_t row = 0, count = records->count, width = records->width; row < count; row++)
-    seen |= FIRST_BYTES[(uint8_t)bytes[start[row * width]]];
-  return !(seen & (key->spelling->kind == KIND_TEXT ? STARTS_BLANK : STARTS_BLANK | STARTS_MARKER));
+  unsigned feared = key->spelling->kind == KIND_TEXT ? BLANK : EITHER, seen = 0;
+  size_t count = records->count, width = records->width;
+  for (size_t row = 0; row < count; row++)
+    seen |= MAY_START[(uint8_t)bytes[start[row * width]]];
+  if (!(seen & feared))
+    return true;
+  seen = 0;
+  for (size_t row = 0; row < count; row++) {
+    const char *field = bytes + start[row * width];
+    seen |= MAY_START[(uint8_t)field[0]] & may_continue(field[1]);
+  }
+  return !(seen & feared);
 }
 
 static Status plain_view(const KeyLayout *layout, Batch *batch, Batch *view) {

@@ -41,6 +41,10 @@ static bool any_is_unstable(Slice text, unsigned suspects) {
 }
 
 bool text_may_need_composing(Slice text) {
+  while (text.size >= 64 &&
+         !truth_bits((load16(text.bytes) >= 0xCC) | (load16(text.bytes + 16) >= 0xCC) |
+                     (load16(text.bytes + 32) >= 0xCC) | (load16(text.bytes + 48) >= 0xCC)))
+    text = slice_after(text, 64);
   for (; text.size >= 16; text = slice_after(text, 16)) {
     unsigned suspects = find_suspects(load16(text.bytes));
     if (suspects && any_is_unstable(text, suspects))

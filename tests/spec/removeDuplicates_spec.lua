@@ -34,6 +34,15 @@ describe("removeDuplicates", function()
     assert.equal("name,n\nJos\195\169,1\n", dedupe(text, { groupKeys = "name" }))
   end)
 
+  it("takes every way of writing a missing cell for the same, in whole rows", function()
+    for _, blank in ipairs { " ", "  ", "\t", '" "', '"\n"', "\194\160", "\227\128\128" } do
+      assert.equal("t,n\nx,1\n,1\n", dedupe("t,n\nx,1\n,1\n" .. blank .. ",1\n"))
+    end
+    for _, marker in ipairs { "NA", "-", " NA", '"N/A"', "#N/A", "null", "\\N", "None", " " } do
+      assert.equal("t,n\nx,-1\nx,\n", dedupe("t,n\nx,-1\nx,\nx," .. marker .. "\n"))
+    end
+  end)
+
   it("ignores case and spaces only when asked", function()
     local text = "name\nAna Lima\nANA LIMA\n Ana  Lima \n"
     assert.equal(text, dedupe(text))
