@@ -26,7 +26,7 @@ typedef struct Xml {
   const XmlHandlers *handlers;
   void *user;
   uint64_t lines_before; /* if it is given a part of a document */
-  unsigned depth; /* in `open` and `close`, that of the element: 1 for the root */
+  unsigned depth;        /* in `open` and `close`, that of the element: 1 for the root */
   struct XML_ParserStruct *parser;
   Status status;
   Error *error;

@@ -67,7 +67,7 @@ def median(runs: list[Run]) -> Run:
 
 
 def peer_commands(suite: Path, job: str, data: Path) -> dict[str, Command]:
-    names = ["polars", "polars-streaming"] 
+    names = ["polars", "polars-streaming"]
     names += [name for name in ("duckdb", "sqlite") if (suite / f"with_{name}.py").exists()]
     peers: dict[str, Command] = {name: [*PEER, name, suite.name, job, data] for name in names}
     if (jobs := suite / "with_data_table.R").exists():

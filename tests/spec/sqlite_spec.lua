@@ -39,7 +39,8 @@ describe("readSQLite", function()
   end)
 
   it("computes exactly with prices", function()
-    local data = dr.read(shop, { table = "orders" }):deriveFields { derivedFields = "price * 3 as x" }
+    local data = dr.read(shop, { table = "orders" })
+      :deriveFields { derivedFields = "price * 3 as x" }
     assert.equal(59.97, data:column("x")[1])
   end)
 
