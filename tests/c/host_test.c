@@ -179,7 +179,7 @@ static void test_sandbox(void) {
   run(L, JOB);
   run(L, "local data = dr.readDelimitedText{text = 'a,a\\n1,2\\n'}:filterRows{predicate = 'a > 0'}"
          "assert(tostring(data):find 'a_2' and not io and not os and not require)"
-         "for _, path in ipairs{'-', 'a.csv', '*.csv', 'a.json', 'a.csv.gz'} do"
+         "for _, path in ipairs{'-', 'a.csv', '*.csv', 'a.json', 'a.csv.gz', 'a.xlsx', 'a.db'} do"
          "  fails('switched file access off', dr.read, path)"
          "  fails('switched file access off', dr.write, data, path)"
          "end");
