@@ -5,7 +5,8 @@ enum {
   FOUND_UNTYPED_SHIFT = 8, /* the same again, for what untyped cells are if none is a misfit */
   FOUND_TYPES = (1 << FOUND_UNTYPED_SHIFT) - 1,
   FOUND_MISFIT = 1 << 16,
-  FOUND_TIME = 1 << 17
+  FOUND_TIME = 1 << 17,
+  FOUND_LONG_INTEGER = 1 << 18
 };
 
 #define FIFTEEN_DIGITS 1000000000000000
@@ -144,6 +145,8 @@ static inline unsigned observe_cell(const Typing *typing, Cell cell, unsigned fo
   found |= 1U << value.type << (cell.type == CELL_UNTYPED ? FOUND_UNTYPED_SHIFT : 0);
   if (value.type == VALUE_MOMENT && value.moment.has_time)
     return found | FOUND_TIME;
+  if (value.type == VALUE_INTEGER && !lies_within(value.number, 1LL << 53))
+    return found | FOUND_LONG_INTEGER;
   if (value.type != VALUE_STRING || found & FOUND_MISFIT)
     return found;
   bool fits =
@@ -185,6 +188,10 @@ bool typing_column_type(const Typing *typing, ValueType *type) {
 
 bool typing_has_times(const Typing *typing) {
   return found_so_far(typing) & FOUND_TIME;
+}
+
+bool typing_has_long_integers(const Typing *typing) {
+  return found_so_far(typing) & FOUND_LONG_INTEGER;
 }
 
 static size_t skip_digits(Slice text, size_t at) {

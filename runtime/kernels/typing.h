@@ -55,6 +55,9 @@ bool typing_column_type(const Typing *typing, ValueType *type);
 /* Whether any moment has a time of day. */
 bool typing_has_times(const Typing *typing);
 
+/* Whether any integer is more than a double holds exactly. */
+bool typing_has_long_integers(const Typing *typing);
+
 /* For a reader that cannot wait for the whole column: it goes by the values that were surveyed, and
  * a misfit after those is text by itself. */
 Typing typing_at_a_glance(const Spelling *spelling, Precision precision);

@@ -29,7 +29,8 @@ def write_sqlite(frame: "DataFrame", out: str) -> None:
 
 def sqlite_job(suite: str, job: str, data: str, out: str) -> Job | None:
     words = import_module(f"suites.{suite}.with_sqlite").commands(data, out).get(job)
-    return (lambda: subprocess.run(["sqlite3", *words], check=True)) if words else None
+    command = Path(sys.executable).with_name("sqlite3")
+    return (lambda: subprocess.run([command, *words], check=True)) if words else None
 
 
 def polars_job(peer: str, suite: str, job: str, data: str, out: str) -> Job | None:

@@ -357,6 +357,18 @@ describe("writeExcel", function()
     assert.equal("old", support.read(path))
   end)
 
+  it("leaves the old file when its temporary files cannot grow", function()
+    local path = support.file("a.xlsx", "old")
+    local script = support.file("job.lua", 'dr.read("-"):write(arg[1])')
+    local command = ("trap '' XFSZ; ulimit -f 200; %s %s %s"):format(
+      support.quote(support.executable),
+      support.quote(script),
+      support.quote(path)
+    )
+    contains(support.shell(command, { input = ("1\n"):rep(20000) }).stderr, "tempDirectory")
+    assert.equal("old", support.read(path))
+  end)
+
   it("writes several sheets through writeAll, and loses none unasked", function()
     local path, a, b = support.file "a.xlsx", csv "a\n1\n", csv "b\n2\n"
     for _ = 1, 2 do

@@ -10,6 +10,10 @@ local data = dr.readDelimitedText{text = "n,Ä,b,day\n1.5,x,2,25/03/2021\n,y,3,\
   :sort{sortKeys = "Ä"}
 io.write(data:toText(), data:toText{format = "jsonl"}, tostring(data))
 io.write(dr.fromRows(data:toRows()):toText())
+for _, path in ipairs{arg[0] .. ".xlsx", arg[0] .. ".db"} do
+  data:write(path)
+  io.write(dr.read(path):toText())
+end
 ]]
 
 describe("under a locale with decimal commas", function()

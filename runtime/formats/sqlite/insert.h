@@ -6,8 +6,8 @@
 #include "kernels/typing.h"
 
 typedef struct Inserter {
+  Typing *typings; /* first, where typed_sink_observe leaves them */
   Database *database;
-  Typing *typings;
   Affinity *affinities; /* of an existing table's columns; none for a table made to fit */
   sqlite3_stmt *one_row, *many_rows;
   uint32_t many; /* rows that `many_rows` takes; 0 where a row may be refused, and must be named */

@@ -130,7 +130,8 @@ static Status begin(Step *step, Error *error) {
   database->name = option_string(&step->node->options, "source");
   if (reader->closed)
     return FAIL(error, ERR_USAGE, "%s has been closed; read it again", database->name);
-  reading->rows = reading->fingerprint = 0;
+  reading->rows = 0;
+  reading->fingerprint = 0;
   reading->ended = false;
   step->tasks = UNTIL_STOPPED;
   TRY(database_open(database, step->node, reader->file, SQLITE_OPEN_READONLY, error));

@@ -22,12 +22,12 @@ static Status open_target(Step *step, Transaction *own, Error *error) {
 static Transaction *transaction_of(const Step *other, const Step *step, const char *file) {
   if (other == step || other->node->op != step->node->op || other->phase == 0)
     return NULL;
-  Transaction *transaction = ((Partner *)other->state)->transaction;
+  Transaction *transaction = step_partner(other)->transaction;
   return strcmp(database_file(&transaction->database), file) == 0 ? transaction : NULL;
 }
 
 Status transaction_join(Step *step, Error *error) {
-  Partner *partner = step->state;
+  Partner *partner = step_partner(step);
   Transaction *own = &partner->own;
   TRY(open_target(step, own, error));
   const char *file = database_file(&own->database);
@@ -49,7 +49,7 @@ Status transaction_join(Step *step, Error *error) {
 }
 
 void transaction_dismiss_readers(Step *step) {
-  const char *file = database_file(&((Partner *)step->state)->transaction->database);
+  const char *file = database_file(&step_partner(step)->transaction->database);
   size_t count = 0;
   Step *const *steps = run_steps(step->run, &count);
   for (size_t i = 0; i < count; i++)
@@ -58,12 +58,12 @@ void transaction_dismiss_readers(Step *step) {
 }
 
 Status transaction_commit(Step *step, Error *error) {
-  Transaction *transaction = ((Partner *)step->state)->transaction;
+  Transaction *transaction = step_partner(step)->transaction;
   return --transaction->writers == 0 ? database_run(&transaction->database, error, "COMMIT") : OK;
 }
 
 void transaction_leave(Step *step) {
-  Transaction *own = &((Partner *)step->state)->own;
+  Transaction *own = &step_partner(step)->own;
   sqlite3 *handle = own->database.handle;
   if (!handle)
     return;

@@ -11,11 +11,13 @@ typedef struct Transaction {
   bool made_file;
 } Transaction;
 
-/* A sink's part in one: the first member of its state. Zeroed at first. */
+/* A sink's part in one. Zeroed at first. */
 typedef struct Partner {
   Transaction *transaction;
   Transaction own; /* the first writer's is the one in use */
 } Partner;
+
+Partner *step_partner(const Step *step);
 
 /* From `prepare`: begins the transaction on the step's `target`, or joins an earlier step's. */
 Status transaction_join(Step *step, Error *error);

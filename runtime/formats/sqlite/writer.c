@@ -7,13 +7,16 @@
 #include "formats/sqlite/transaction.h"
 
 typedef struct SqliteWriting {
-  Partner partner;
   Inserter inserter;
+  Partner partner;
   const char *table;
-  char *names, *definitions;      /* SQL lists of the columns, without and with their types */
-  bool appends;                   /* to a table that exists */
-  atomic_bool *has_long_integers; /* for each column: some are more than a double holds */
+  char *names, *definitions; /* SQL lists of the columns, without and with their types */
+  bool appends;              /* to a table that exists */
 } SqliteWriting;
+
+Partner *step_partner(const Step *step) {
+  return &((SqliteWriting *)step->state)->partner;
+}
 
 static Status plan(Node *node, Error *error) {
   if (node->schema.count == 0)
@@ -74,49 +77,16 @@ static Status meet_table(Step *step, Error *error) {
                                    file, table.text);
 }
 
-/* --- The first pass --- */
-
-static bool is_long_integer(const Typing *typing, Cell cell) {
-  TypedValue value = typing_value(typing, cell);
-  return value.type == VALUE_INTEGER && (uint64_t)value.number.digits + (1ULL << 53) > 1ULL << 54;
-}
-
-static Status observe(Task *task, Batch *batch) {
-  SqliteWriting *writing = task->step->state;
-  for (uint32_t column = 0; column < batch->width; column++) {
-    Typing *typing = &writing->inserter.typings[column];
-    ValueType type;
-    TRY(typing_observe(typing, batch, column));
-    typing_column_type(typing, &type);
-    if (type != VALUE_INTEGER && type != VALUE_NUMBER)
-      continue;
-    const Cell *cells = batch_cells(batch, column);
-    if (!cells)
-      return ERR_MEMORY;
-    for (uint32_t row = 0; row < batch->count; row++)
-      if (cells[row].size > 15 && is_long_integer(typing, cells[row]))
-        writing->has_long_integers[column] = true;
-  }
-  return OK;
-}
-
 static Status start(Step *step, Error *error) {
   SqliteWriting *writing = step->state;
   Inserter *inserter = &writing->inserter;
-  uint32_t width = step->node->schema.count;
-  inserter->typings = ARENA_ARRAY(&step->arena, Typing, width);
-  inserter->affinities = ARENA_ZEROED(&step->arena, Affinity, width);
-  writing->has_long_integers = ARENA_ZEROED(&step->arena, atomic_bool, width);
-  if (!inserter->typings || !inserter->affinities || !writing->has_long_integers)
+  if (!(inserter->affinities = ARENA_ZEROED(&step->arena, Affinity, step->node->schema.count)))
     return ERR_MEMORY;
-  for (uint32_t column = 0; column < width; column++)
-    inserter->typings[column] = (Typing){.spelling = node_spelling(step->node, column),
-                                         .precision = HOLDS_INT64_AND_DOUBLES};
+  TRY(typed_sink_observe(step, HOLDS_INT64_AND_DOUBLES));
   TRY(transaction_join(step, error));
   inserter->database = &writing->partner.transaction->database;
   writing->table = option_string(&step->node->options, "table");
-  TRY(meet_table(step, error));
-  return step_read(step, 0, observe);
+  return meet_table(step, error);
 }
 
 /* --- The new table --- */
@@ -131,7 +101,7 @@ static const char *declaration(const SqliteWriting *writing, uint32_t column) {
   case VALUE_INTEGER:
     return " INTEGER";
   case VALUE_NUMBER:
-    return writing->has_long_integers[column] ? " NUMERIC" : " REAL";
+    return typing_has_long_integers(typing) ? " NUMERIC" : " REAL";
   case VALUE_BOOLEAN:
     return " BOOLEAN";
   case VALUE_MOMENT:

@@ -12,7 +12,7 @@ typedef struct Archive Archive;
 Status looks_like_workbook(Input *input, bool *looks, Error *error);
 
 /* `input` must outlive it. Free it even on failure. */
-Status archive_open(Memory *memory, Input *input, Archive **archive, Error *error);
+Status archive_open(Memory *memory, Input *input, Archive **made, Error *error);
 
 /* Freeing NULL does nothing. */
 void archive_free(Archive *archive);

@@ -159,8 +159,7 @@ static Status put_moment(Book *book, uint32_t row, lxw_col_t column, Moment mome
   return put_number(book, row, column, serial, book->looks[look]);
 }
 
-Status book_put(Book *book, uint32_t row, uint32_t place, TypedValue value, Slice text) {
-  lxw_col_t column = (lxw_col_t)place;
+Status book_put(Book *book, uint32_t row, uint32_t column, TypedValue value, Slice text) {
   switch (value.type) {
   case VALUE_NULL:
     return OK;

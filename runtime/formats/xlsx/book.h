@@ -9,7 +9,7 @@
 typedef struct Book Book;
 
 /* Free it even on failure. It takes the output, and frees that. */
-Status book_create(Host *host, Output *output, Book **book, Error *error);
+Status book_create(Host *host, Output *output, Book **made, Error *error);
 
 /* Freeing NULL does nothing. */
 void book_free(Book *book);
