@@ -111,16 +111,39 @@ local function check_call(declaration, values, given)
   return checked, count + 1
 end
 
+---Notes on a new dataset the call that made it, for `explain`: a call can be many nodes.
+---@param declaration limpa.Declaration
+---@param given table
+---@param inputs limpa.Dataset[]
+---@param ... any what the call gave
+---@return any ...
+local function noted(declaration, given, inputs, ...)
+  local result = ...
+  local details = inputs[1] and core.is_dataset(result) and core.details(result)
+  for _, input in ipairs(inputs) do
+    details = input ~= result and details
+  end
+  if details and details.inputs[1] then -- a cached dataset must not keep its inputs alive
+    details.call = { operator = declaration.name, options = given, inputs = inputs }
+  end
+  return ...
+end
+
 ---@param declaration limpa.Declaration
 ---@param checked any[]
 ---@param count integer
 ---@return any ...
 local function build(declaration, checked, count)
-  if declaration.build then
-    return declaration.build(plan.unpack(checked, 1, count))
-  end
   local inputs = declaration.inputs == "many" and checked[1]
-    or { plan.unpack(checked, 1, count - 1) }
+    or { plan.unpack(checked, 1, declaration.inputs or 1) }
+  if declaration.build then
+    return noted(
+      declaration,
+      checked[count],
+      inputs,
+      declaration.build(plan.unpack(checked, 1, count))
+    )
+  end
   return plan.node(declaration.operator --[[@as string]], checked[count], inputs)
 end
 

@@ -6,10 +6,13 @@ local core = require "limpa.core"
 ---@field operator string
 ---@field options table keeps the options' functions alive
 ---@field inputs limpa.Dataset[]
+---@field call? limpa.Details the same three, as the script gave them
 ---@field outputs? table<string, fun(): any> makers of the further outputs
 ---@field made? table<string, any> those that have been made
 ---@field findings? string of a stored dataset: what decides its columns' types in Lua
 ---@field rejects? limpa.Dataset of a cached dataset: what was rejected on the way to it
+---@field changes? limpa.Dataset|false likewise what was changed; false if that was not kept
+---@field history? limpa.Step likewise the last of the steps that made it
 
 ---What one step of a run did.
 ---@class limpa.StepCounts

@@ -3,6 +3,7 @@
  * Each row is a new table that holds the columns which the function has been seen to read. The
  * module limpa.callback keeps that list, and fetches any other column through `row_value`. */
 #include "binding/value.h"
+#include "engine/journal.h"
 #include "engine/reading.h"
 
 typedef struct Config {
@@ -170,7 +171,7 @@ static Status transform(Task *task, Batch *batch) {
   if (batch->count > 0)
     TRY(task_on_caller(task, visit_lua, &call));
   turn_give(task, task->step->state);
-  return batch_set_cells(batch, ((const Config *)task->step->config)->column, call.results);
+  return task_set_column(task, batch, ((const Config *)task->step->config)->column, call.results);
 }
 
 static Status plan(Node *node, Error *error) {

@@ -9,6 +9,12 @@
  * `column` is the same in the batch and in the node's schema. */
 Status task_replace_column(Task *task, Batch *batch, uint32_t column, const Cell *cells);
 
+/* The same, but adds the column if it is the batch's width. */
+static inline Status task_set_column(Task *task, Batch *batch, uint32_t column, const Cell *cells) {
+  return column < batch->width ? task_replace_column(task, batch, column, cells)
+                               : batch_set_cells(batch, column, cells);
+}
+
 /* Removes all rows but these, which are in rising order. Do it last, after any replacing. */
 Status task_keep_rows(Task *task, Batch *batch, const uint32_t *rows, uint32_t count);
 

@@ -66,6 +66,8 @@ static Status link_row(Task *task, Batch *batch, uint32_t row, uint32_t key, uin
   RightRow *before = BUFFER_ITEMS(&state->rows, RightRow) + *last;
   if (((const Join *)task->step->config)->is_unique[RIGHT])
     return fail_repeat(task, batch, row, RIGHT, before->row->origin);
+  if (((const Join *)task->step->config)->takes_first_match)
+    return OK;
   before->next = *last = number;
   state->has_repeats = true;
   return OK;

@@ -46,8 +46,10 @@ static Status lay_out_keys(Node *node, Join *join, Columns keys[2], Error *error
   for (Side side = LEFT; side <= RIGHT; side++) {
     TRY(find_keys(node, side, &keys[side], error));
     TRY(node_key_layout(node, node->inputs[side], keys[side], &join->keys[side], error));
-    join->keys[side].missing = keys[side].count > 0 ? ABSENT_IF_ANY_MISSING : MISSING_EQUAL;
+    bool missing_match = keys[side].count == 0 || option_flag(&node->options, "missingKeysMatch");
+    join->keys[side].missing = missing_match ? MISSING_EQUAL : ABSENT_IF_ANY_MISSING;
   }
+  join->takes_first_match = option_flag(&node->options, "firstMatch");
   for (uint32_t i = 0; i < keys[LEFT].count; i++) {
     KeyColumn *left = &join->keys[LEFT].columns[i], *right = &join->keys[RIGHT].columns[i];
     if (left->by_value && !right->by_value)

@@ -20,6 +20,7 @@ typedef struct Join {
   JoinMode mode;
   bool keeps_left, keeps_right; /* rows that have no match */
   bool is_unique[2];            /* by Side: a repeated key is an error */
+  bool takes_first_match;       /* so that no left row is repeated */
   bool needs_rows;              /* of the right input, and not only its keys */
   KeyLayout keys[2];            /* by Side */
   Columns held;                 /* the right's columns that are kept while it runs */

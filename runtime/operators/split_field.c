@@ -1,6 +1,7 @@
 /* splitField: cuts a column's text at a separator or a pattern, into columns or rows. The pieces
  * are slices of the cell, so nothing is copied or trimmed. */
 #include "engine/blend.h"
+#include "engine/journal.h"
 #include "engine/pieces.h"
 #include "engine/reading.h"
 #include "expr/regex.h"
@@ -165,7 +166,7 @@ static Status split_to_columns(Cutter *cutter, Batch *batch) {
                                                                 count));
   }
   for (uint32_t i = 0; i < targets.count; i++)
-    TRY(batch_set_cells(batch, targets.items[i], pieces + i * count));
+    TRY(task_set_column(cutter->task, batch, targets.items[i], pieces + i * count));
   return OK;
 }
 

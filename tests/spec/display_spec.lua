@@ -69,6 +69,11 @@ describe("explain", function()
       '2. removeDuplicates\n     keep = "last"\n3. unionAll of 2, 1'
     )
   end)
+
+  it("shows a call that makes several nodes as one step", function()
+    local text = csv("a\n1\n"):filterRows({ predicate = "a > 0" }).rest:explain()
+    assert.equal('2. filterRows\n     .rest\n     predicate = "a > 0"', text:match "2%..*")
+  end)
 end)
 
 describe("help", function()

@@ -8,8 +8,16 @@ return {
   example = [[
 local unique = dr.readDelimitedText{text = "n\n1\n1\n2\n"}:removeDuplicates():cache()
 print(#unique)]],
-  build = function(data)
-    local roots = caching.roots(data)
+  options = {
+    {
+      name = "changes",
+      type = "boolean",
+      default = false,
+      help = "Also keeps the changes made on the way, for `changes` to give later.",
+    },
+  },
+  build = function(data, given)
+    local roots = caching.roots(data, given.changes)
     return plan.run(roots, function(run)
       return caching.result(run, roots)
     end)

@@ -1,3 +1,4 @@
+local accounts = require "limpa.accounts"
 local core = require "limpa.core"
 local declare = require "limpa.declare"
 local literal = require "limpa.literal"
@@ -17,26 +18,10 @@ local function name_of(call)
   return declare.find(call.operator) and call.operator or call.options.step or call.operator
 end
 
----The datasets that make up a plan, each after its inputs.
 ---@param data limpa.Dataset
 ---@return limpa.Dataset[]
-local function in_order(data)
-  local ordered, waiting, state = {}, { data }, {}
-  while #waiting > 0 do
-    local top = waiting[#waiting]
-    if state[top] then
-      waiting[#waiting] = nil
-      ordered[#ordered + 1] = state[top] == "opened" and top or nil
-      state[top] = "listed"
-    else
-      state[top] = "opened"
-      local inputs = call_of(top).inputs
-      for place = #inputs, 1, -1 do
-        waiting[#waiting + 1] = inputs[place]
-      end
-    end
-  end
-  return ordered
+local function inputs_of(data)
+  return call_of(data).inputs
 end
 
 ---An option with its parsed expressions turned back into their text.
@@ -80,7 +65,7 @@ end
 ---@return string
 local function explain(data)
   local lines, numbers = {}, {}
-  for number, step in ipairs(in_order(data)) do
+  for number, step in ipairs(accounts.in_order(data, inputs_of)) do
     local details, sources = call_of(step), {}
     numbers[step] = number
     for place, input in ipairs(details.inputs) do
