@@ -5,6 +5,7 @@ set(LIMPA_LUA "lua5.4" CACHE STRING "The Lua to build for: lua5.4 or luajit")
 set(LIMPA_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 option(LIMPA_WERROR "Treat warnings as errors" OFF)
 option(LIMPA_THREADS "Spread work over threads" ON)
+option(LIMPA_VECTORS "Use AVX2 and AVX-512 on processors that have them" ON)
 
 include(scripts/cmake/compiler.cmake)
 

@@ -19,6 +19,11 @@ if(NOT CMAKE_BUILD_TYPE)
   target_compile_options(limpa_settings INTERFACE -O2 -g1)
 endif()
 
+# All code for wider vectors asks this first, so one answer turns it all off.
+if(NOT LIMPA_VECTORS)
+  target_compile_options(limpa_settings INTERFACE "-D__builtin_cpu_supports(feature)=0")
+endif()
+
 if(LIMPA_WERROR)
   target_compile_options(limpa_settings INTERFACE -Werror)
 endif()

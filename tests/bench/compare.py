@@ -8,6 +8,7 @@ import polars as pl
 
 # Peers respell the numbers that they parse (250.30 as 250.3). Every other column must match as text.
 NUMBERS = {"price", "paid", "total", "mean_price", "temp", "humidity", "pressure", "wind"}
+NUMBERS |= {"mean", "median", "x", "y", "far"}
 
 
 def load(path: str) -> pl.DataFrame:
@@ -15,7 +16,7 @@ def load(path: str) -> pl.DataFrame:
         rows = f"select * from {Path(path).stem}"
         return pl.read_database(rows, sqlite3.connect(path), infer_schema_length=None)
     return (
-        pl.read_ndjson(path) if path.endswith(".jsonl") else pl.read_csv(path, infer_schema=False)
+        pl.read_ndjson(path) if path.endswith(".jsonl") else pl.read_csv(path, infer_schema=False, null_values="")
     )
 
 

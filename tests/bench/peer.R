@@ -5,4 +5,5 @@ args <- commandArgs(TRUE)
 read <- function(name, ...) fread(file.path(args[3], paste0(name, ".csv")), na.strings = "", ...)
 source(args[1])
 job <- jobs[[args[2]]]
-cat(if (is.null(job)) Inf else system.time(fwrite(job(), args[4]))[["elapsed"]], "\n")
+times <- if (is.null(job)) rep(Inf, 3) else system.time(fwrite(job(), args[4]))
+cat(times[[3]], times[[1]] + times[[2]], "\n")

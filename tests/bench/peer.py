@@ -1,10 +1,12 @@
 """Run one job on Polars, DuckDB or SQLite: peer.py PEER SUITE JOB DATA OUT.
 
-It prints the seconds, start-up and imports left out, or inf if the suite has no such job for the
-peer. Rows may come in any order where that is faster, except from the peer `reference`: that is
+It prints the seconds on the clock and on the processors, start-up and imports left out, or inf if
+the suite has no such job for the peer.
+Rows may come in any order where that is faster, except from the peer `reference`: that is
 Polars keeping the order that Limpa promises. The peer `generate` takes SUITE FOLDER SCALE SEED.
 """
 
+import os
 import sqlite3
 import subprocess
 import sys
@@ -34,6 +36,8 @@ def sqlite_job(suite: str, job: str, data: str, out: str) -> Job | None:
 
 
 def polars_job(peer: str, suite: str, job: str, data: str, out: str) -> Job | None:
+    if job == "one_thread":
+        os.environ["POLARS_MAX_THREADS"] = "1"
     engine = "streaming" if peer == "polars-streaming" else "in-memory"
     plans = import_module(f"suites.{suite}.with_polars").plans(data, engine, peer == "reference")
     writer = "ndjson" if out.endswith(".jsonl") else "csv"
@@ -55,16 +59,22 @@ def duckdb_job(suite: str, job: str, data: str, out: str) -> Job | None:
         return None
     database = duckdb.connect(config={"preserve_insertion_order": job in jobs.NEED_ORDER})
     database.execute("set enable_progress_bar = false")
+    if job == "one_thread":
+        database.execute("set threads = 1")
     writer = "json" if out.endswith(".jsonl") else "csv"
     return lambda: database.execute(f"copy ({query}) to '{out}' (format {writer})")
 
 
-def seconds(job: Job | None) -> float:
+def processor_time() -> float:
+    return time.process_time() + os.times().children_user + os.times().children_system
+
+
+def seconds(job: Job | None) -> tuple[float, float]:
     if job is None:
-        return float("inf")
-    start = time.perf_counter()
+        return float("inf"), float("inf")
+    start, used = time.perf_counter(), processor_time()
     job()
-    return time.perf_counter() - start
+    return time.perf_counter() - start, processor_time() - used
 
 
 if __name__ == "__main__":
@@ -72,8 +82,8 @@ if __name__ == "__main__":
         case ["generate", suite, folder, scale, seed]:
             import_module(f"suites.{suite}.data").generate(Path(folder), float(scale), int(seed))
         case ["duckdb", *words]:
-            print(seconds(duckdb_job(*words)))
+            print(*seconds(duckdb_job(*words)))
         case ["sqlite", *words]:
-            print(seconds(sqlite_job(*words)))
+            print(*seconds(sqlite_job(*words)))
         case words:
-            print(seconds(polars_job(*words)))
+            print(*seconds(polars_job(*words)))

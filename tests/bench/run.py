@@ -9,6 +9,7 @@ A suite is a folder in suites/, laid out as suites/main is:
   with_polars.py     the same jobs on Polars, whose result Limpa's must equal
   with_duckdb.py     on DuckDB, and with_data_table.R on data.table; both may be left out
   with_sqlite.py     on the sqlite3 command, if the suite has it
+The job "pipe" gets orders.csv on standard input, and in "one_thread" the peers have one too.
 A suite that has no peers is one file instead, report.lua, which prints its own figures.
 """
 
@@ -20,7 +21,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 # A child's peak memory is never less than its parent's, so this process imports no peer.
 HERE = Path(__file__).resolve().parent
@@ -32,10 +33,11 @@ Command = list[str | Path]
 
 class Run(NamedTuple):
     seconds: float
+    processor_seconds: float
     megabytes: float
 
     def __str__(self) -> str:
-        return f"{self.seconds:.3f} s, {self.megabytes:.0f} MB"
+        return f"{self.seconds:.3f} s, {self.processor_seconds:.3f} s CPU, {self.megabytes:.0f} MB"
 
 
 def input_folder(suite: Path, cache: Path, scale: float, seed: int) -> Path:
@@ -47,19 +49,28 @@ def input_folder(suite: Path, cache: Path, scale: float, seed: int) -> Path:
     return data
 
 
+def start_child(command: Command, stdout: IO[str], stderr: IO[str]) -> subprocess.Popen[bytes]:
+    """A command ends with the job, the input folder and the output."""
+    if command[-3] != "pipe":
+        return subprocess.Popen(command, stdout=stdout, stderr=stderr)
+    with subprocess.Popen(["cat", Path(command[-2], "orders.csv")], stdout=subprocess.PIPE) as cat:
+        return subprocess.Popen(command, stdin=cat.stdout, stdout=stdout, stderr=stderr)
+
+
 def measure(command: Command, out: Path) -> Run:
-    """A command that prints a number has timed itself."""
+    """A command that prints two numbers has timed itself."""
     out.unlink(missing_ok=True)
     with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
         start = time.perf_counter()
-        child = subprocess.Popen([*command, out], stdout=stdout, stderr=stderr)
+        child = start_child([*command, out], stdout, stderr)
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start
         stdout.seek(0)
         stderr.seek(0)
         if status:
             sys.exit(f"failed: {' '.join(map(str, command))}: {stderr.read().strip()[-300:]}")
-        return Run(float(stdout.read() or seconds), usage.ru_maxrss / 1024)
+        clock, processors = stdout.read().split() or (seconds, usage.ru_utime + usage.ru_stime)
+        return Run(float(clock), float(processors), usage.ru_maxrss / 1024)
 
 
 def median(runs: list[Run]) -> Run:
