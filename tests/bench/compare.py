@@ -16,7 +16,9 @@ def load(path: str) -> pl.DataFrame:
         rows = f"select * from {Path(path).stem}"
         return pl.read_database(rows, sqlite3.connect(path), infer_schema_length=None)
     return (
-        pl.read_ndjson(path) if path.endswith(".jsonl") else pl.read_csv(path, infer_schema=False, null_values="")
+        pl.read_ndjson(path)
+        if path.endswith(".jsonl")
+        else pl.read_csv(path, infer_schema=False, null_values="")
     )
 
 

@@ -6,7 +6,9 @@ PRICED = {"qty": "int", "price": "double"}
 
 
 def derive(rows: str) -> str:
-    return f"select *, round(price * qty, 2) total from {rows} where qty >= 3 and category <> 'kids'"
+    return (
+        f"select *, round(price * qty, 2) total from {rows} where qty >= 3 and category <> 'kids'"
+    )
 
 
 def queries(data: str) -> dict[str, str]:
@@ -14,7 +16,8 @@ def queries(data: str) -> dict[str, str]:
         with open(f"{data}/{name}.csv") as file:
             names = file.readline().strip().replace('"', "").split(",")
         columns = {c: types.get(c, "varchar") for c in names}
-        return f"read_csv('{data}/{name}.csv', header=true, auto_detect=false, escape='\"', columns={columns})"
+        parallel = name != "long_text"  # its parallel reader refuses that file
+        return f"read_csv('{data}/{name}.csv', header=true, parallel={parallel}, auto_detect=false, escape='\"', columns={columns})"
 
     def totals(name: str, key: str) -> str:
         rows = scan(name, value="int", **{key: "bigint"})
