@@ -64,8 +64,7 @@ static Shape scan_shape(Slice text, DecimalMark mark) {
   return shape;
 }
 
-/* Gives the size of the exponent that starts `text`, or 0. */
-static size_t scan_exponent(Slice text, int64_t *exponent) {
+size_t digits_scan_exponent(Slice text, int64_t *exponent) {
   if (text.size < 2 || (text.bytes[0] | 0x20) != 'e')
     return 0;
   size_t start = text.bytes[1] == '-' || text.bytes[1] == '+' ? 2 : 1;
@@ -104,7 +103,8 @@ static size_t scan(Slice text, DecimalMark mark, bool spaces_group, Digits *digi
   if (shape.fraction_end == 0 || (!has_fraction && (is_ambiguous || may_be_a_code)))
     return 0;
   *digits = (Digits){.leading_zero = shape.whole_digits > 1 && text.bytes[0] == '0'};
-  size_t exponent_size = scan_exponent(slice_after(text, shape.fraction_end), &digits->exponent);
+  size_t exponent_size =
+      digits_scan_exponent(slice_after(text, shape.fraction_end), &digits->exponent);
   find_significant_digits(text.bytes, &shape, digits);
   return shape.fraction_end + exponent_size;
 }

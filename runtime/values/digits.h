@@ -41,4 +41,7 @@ enum { DIGITS_EXTRA_SIZE = 44 };
  * groups, no needless zeros, and an exponent only for the huge and the tiny. Gives its size. */
 size_t digits_print(const Digits *digits, char *to);
 
+/* Gives the size of the exponent that starts `text`, or 0. `*exponent` is 0 at first. */
+size_t digits_scan_exponent(Slice text, int64_t *exponent);
+
 #endif

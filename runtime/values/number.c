@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "values/powers.h"
 #include "values/text.h"
-#include "values/wide.h"
 
 const uint64_t POWERS_OF_TEN[20] = {1,
                                     10,
@@ -29,6 +29,8 @@ const uint64_t POWERS_OF_TEN[20] = {1,
 
 /* No point halfway between two doubles has more significant digits. */
 enum { DECISIVE_DIGITS = 768 };
+
+enum { LONGEST_PLAIN = 40 };
 
 /* The text has no decimal mark, so the locale has no say. */
 double nearest_double(char *digits, size_t count, int64_t exponent) {
@@ -66,7 +68,29 @@ double wide_divide(Wide dividend, Wide divisor) {
   return (dividend < 0) != (divisor < 0) ? -quotient : quotient;
 }
 
+/* Multiplies the first 64 bits by the power of ten, which is at most two units off in the first 64
+ * of the product. False if that could change the rounding, or the result is no normal double. */
+static inline bool estimate_double(UnsignedWide digits, int64_t scale, double *real) {
+  enum { HALF = 1 << 10, BIAS = 1023 };
+  if (digits == 0 || scale > -LEAST_POWER || scale < -GREATEST_POWER)
+    return false;
+  int zeros = leading_zero_bits(digits);
+  UnsignedWide power = leading_bits_of_power((int)-scale);
+  uint64_t first = (uint64_t)(high_product(power, (uint64_t)(digits << zeros >> 64)) >> 64);
+  int is_short = !(first >> 63);
+  first <<= is_short;
+  int biased = binary_exponent((int)-scale) + 128 - zeros - is_short + BIAS;
+  if ((first - HALF + 4) % (2 * HALF) <= 6 || biased < 1 || biased > 2 * BIAS)
+    return false;
+  uint64_t bits = ((uint64_t)(biased - 1) << 52) + ((first >> 10) + 1) / 2;
+  memcpy(real, &bits, sizeof bits);
+  return true;
+}
+
 static double wide_to_double(Wide digits, int64_t scale) {
+  double magnitude;
+  if (estimate_double(wide_magnitude(digits), scale, &magnitude))
+    return digits < 0 ? -magnitude : magnitude;
   if (scale >= 0 && scale <= MAX_WIDE_POWER)
     return wide_divide(digits, wide_power_of_ten(scale));
   enum { COUNT = MAX_WIDE_POWER + 1 };
@@ -74,7 +98,7 @@ static double wide_to_double(Wide digits, int64_t scale) {
   UnsignedWide rest = wide_magnitude(digits);
   for (size_t at = COUNT; at-- > 0; rest /= 10)
     text[at] = (char)('0' + (int)(rest % 10));
-  double magnitude = nearest_double(text, COUNT, -scale);
+  magnitude = nearest_double(text, COUNT, -scale);
   return digits < 0 ? -magnitude : magnitude;
 }
 
@@ -85,11 +109,13 @@ static bool fits_64_bits(Wide digits) {
 Number number_from_wide(Wide digits, int64_t scale) {
   if (digits == 0)
     return number_from_integer(0);
-  for (; scale < 0 && fits_64_bits(digits); scale++)
-    digits *= 10;
+  if (scale < 0 && scale > -19 && fits_64_bits(digits)) {
+    digits *= POWERS_OF_TEN[-scale];
+    scale = 0;
+  }
   for (; scale > 0 && (!fits_64_bits(digits) || scale > MAX_SCALE) && digits % 10 == 0; scale--)
     digits /= 10;
-  if (fits_64_bits(digits) && scale <= MAX_SCALE)
+  if (fits_64_bits(digits) && scale >= 0 && scale <= MAX_SCALE)
     return (Number){.digits = (int64_t)digits, .scale = scale};
   return number_from_double(wide_to_double(digits, scale));
 }
@@ -158,42 +184,66 @@ static inline Slice take_digits(Slice text, uint64_t *value) {
   return text;
 }
 
-/* Most numbers are a few digits and perhaps a mark. False leaves the decision to the grammar. */
-static inline bool parse_plain(Slice text, DecimalMark mark, Number *number, bool *leading_zero) {
+/* Past 19 digits a value wraps, unless the surplus is zeros in front, as in
+ * `0.0012345678901234567`. */
+static bool has_wrapped(Slice text, size_t digit_count) {
+  for (size_t at = 0; digit_count > 19; at++) {
+    if (text.bytes[at] > '0')
+      return true;
+    digit_count -= text.bytes[at] == '0';
+  }
+  return false;
+}
+
+/* Only for magnitudes well within the range of doubles. A double may have lost digits. */
+static bool apply_exponent(Slice text, Number *number, NumberTraits *traits) {
+  enum { SAFE_SCALE = 280 };
+  int64_t exponent = 0;
+  if (digits_scan_exponent(text, &exponent) != text.size || llabs(exponent) > SAFE_SCALE)
+    return false;
+  *number = number_from_wide(number->digits, number->scale - exponent);
+  traits->lost_digits = number_is_double(*number);
+  return true;
+}
+
+/* Most numbers are digits, with perhaps a mark and an exponent. False leaves the decision to the
+ * grammar. */
+static inline bool parse_plain(Slice text, DecimalMark mark, Number *number, NumberTraits *traits) {
   bool negative = text.size > 0 && text.bytes[0] == '-';
   text = slice_after(text, negative);
-  if (text.size > 19)
+  if (text.size > LONGEST_PLAIN)
     return false;
   uint64_t value = 0;
   Slice rest = take_digits(text, &value);
   size_t whole = text.size - rest.size, scale = 0;
   if (rest.size > 1 && rest.bytes[0] == (mark == MARK_COMMA ? ',' : '.')) {
-    scale = rest.size - 1;
     rest = take_digits(slice_after(rest, 1), &value);
+    scale = text.size - whole - 1 - rest.size;
+    if (scale == 0)
+      return false;
   }
-  if (whole == 0 || rest.size > 0 || value > INT64_MAX)
+  if (whole == 0 || value > INT64_MAX || has_wrapped(text, whole + scale))
     return false;
   *number =
       (Number){.digits = negative ? -(int64_t)value : (int64_t)value, .scale = (int64_t)scale};
-  *leading_zero = whole > 1 && text.bytes[0] == '0';
-  return true;
+  *traits = (NumberTraits){.leading_zero = whole > 1 && text.bytes[0] == '0'};
+  return rest.size == 0 || apply_exponent(rest, number, traits);
 }
 
 bool number_parse(Slice text, DecimalMark mark, Number *number) {
-  bool leading_zero;
+  NumberTraits traits;
   Digits digits;
-  return parse_plain(text, mark, number, &leading_zero) ||
+  return parse_plain(text, mark, number, &traits) ||
          (digits_parse(text, mark, &digits) && number_from_digits(&digits, number));
 }
 
 bool number_inspect(Slice text, DecimalMark mark, Number *number, NumberTraits *traits) {
-  traits->lost_digits = false;
-  if (parse_plain(text, mark, number, &traits->leading_zero))
+  if (parse_plain(text, mark, number, traits) && !traits->lost_digits)
     return true;
   Digits digits;
   if (!digits_parse(text, mark, &digits) || !number_from_digits(&digits, number))
     return false;
-  traits->leading_zero = digits.leading_zero;
+  *traits = (NumberTraits){.leading_zero = digits.leading_zero};
   if (number_is_double(*number)) {
     char room[NUMBER_TEXT_SIZE];
     Digits kept = number_to_digits(*number, room);

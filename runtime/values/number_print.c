@@ -1,12 +1,10 @@
 /* Numbers as the shortest text that reads back the same. */
-#include <float.h>
-#include <stdio.h>
-
 #include "values/number.h"
-#include "values/text.h"
-#include "values/wide.h"
+#include "values/powers.h"
 
-enum { EIGHT_DIGITS = 100000000 };
+enum { EIGHT_DIGITS = 100000000, LEAST_EXPONENT = -1074 };
+
+#define HIDDEN_BIT (1ULL << 52)
 
 /* The inverse of value_of_eight_digits. Each step splits every lane of the word in two. */
 static inline uint64_t eight_digits_of(uint64_t value) {
@@ -56,23 +54,27 @@ size_t integer_print(int64_t integer, char *to) {
   return negative + print_unsigned(magnitude_of(integer), to + negative);
 }
 
-/* value * factor / 2^shift, made odd if that is inexact, so that comparisons still hold. */
-static uint64_t scale_to_odd(uint64_t value, uint64_t factor, int shift) {
-  UnsignedWide product = (UnsignedWide)value * factor, kept = product >> shift;
-  return (uint64_t)kept | (kept << shift != product);
+/* value * power / 2^128, made odd if that is no integer, so that comparisons still hold. The
+ * power's error moves it by under 2^-67, and no double's product misses an integer by under 2^-66.
+ */
+static uint64_t scale_to_odd(uint64_t value, UnsignedWide power) {
+  UnsignedWide product = high_product(power, value);
+  uint64_t rest = (uint64_t)power * value;
+  return (uint64_t)(product >> 64) | (((uint64_t)product | rest >> 62) != 0);
 }
 
 /* The shortest decimal that rounds to mantissa * 2^exponent, by the Schubfach method: at the right
  * scale, the interval that rounds to it holds at most one multiple of ten, and else an integer next
- * to it. For exponents from -88 to -2 the scaling is exact in 128 bits, and needs no table. */
+ * to it. */
 static Decimal shortest_by_scaling(uint64_t mantissa, int exponent) {
-  bool is_lopsided = mantissa == 1ULL << 52;
+  bool is_lopsided = mantissa == HIDDEN_BIT && exponent > LEAST_EXPONENT;
   int scale = -((exponent * 1262611 - (is_lopsided ? 524031 : 0)) >> 22); /* a logarithm */
-  uint64_t fives = (uint64_t)(wide_power_of_ten(scale) >> scale), is_open = mantissa & 1;
-  int shift = -exponent - scale;
-  uint64_t low = scale_to_odd(4 * mantissa - 2 + is_lopsided, fives, shift) + is_open;
-  uint64_t quarters = scale_to_odd(4 * mantissa, fives, shift);
-  uint64_t high = scale_to_odd(4 * mantissa + 2, fives, shift) - is_open;
+  UnsignedWide power = leading_bits_of_power(scale);
+  int shift = exponent + binary_exponent(scale) + 1;
+  uint64_t is_open = mantissa & 1;
+  uint64_t low = scale_to_odd((4 * mantissa - 2 + is_lopsided) << shift, power) + is_open;
+  uint64_t quarters = scale_to_odd(4 * mantissa << shift, power);
+  uint64_t high = scale_to_odd((4 * mantissa + 2) << shift, power) - is_open;
 
   uint64_t units = quarters / 4, tens = units / 10;
   bool down = low <= 40 * tens, up = 40 * tens + 40 <= high;
@@ -85,37 +87,14 @@ static Decimal shortest_by_scaling(uint64_t mantissa, int exponent) {
   return (Decimal){(int64_t)(units + up), scale};
 }
 
-/* Only the digits and the exponent of what printf writes are read, so the locale has no say. */
-static Decimal round_to_digits(double magnitude, int count) {
-  char text[NUMBER_TEXT_SIZE];
-  (void)snprintf(text, sizeof text, "%.*e", count - 1, magnitude);
-  const char *at = text;
-  int64_t digits = 0;
-  for (; *at != 'e'; at++)
-    if (is_digit(*at))
-      digits = digits * 10 + (*at - '0');
-  Number exponent = {0};
-  number_parse(slice_of(at + 1), MARK_POINT, &exponent);
-  return (Decimal){digits, count - 1 - exponent.digits};
-}
-
-static Decimal shortest_by_trial(double magnitude) {
-  for (int count = magnitude < DBL_MIN ? 1 : DBL_DIG;; count++) {
-    Decimal decimal = round_to_digits(magnitude, count);
-    if (number_to_double(number_from_wide(decimal.digits, decimal.scale)) == magnitude)
-      return decimal;
-  }
-}
-
 Decimal shortest_decimal(double real) {
   double magnitude = fabs(real);
   if (magnitude < 0x1p53 && (double)(int64_t)real == real)
     return (Decimal){(int64_t)real, 0};
-  uint64_t bits = load_word(&magnitude), hidden = 1ULL << 52;
-  int exponent = (int)(bits >> 52) - 1075;
-  Decimal decimal = exponent >= -88 && exponent <= -2
-                        ? shortest_by_scaling(bits % hidden + hidden, exponent)
-                        : shortest_by_trial(magnitude);
+  uint64_t bits = load_word(&magnitude);
+  int biased = (int)(bits >> 52), is_normal = biased > 0;
+  Decimal decimal = shortest_by_scaling(bits % HIDDEN_BIT + (is_normal ? HIDDEN_BIT : 0),
+                                        LEAST_EXPONENT + biased - is_normal);
   return (Decimal){real < 0 ? -decimal.digits : decimal.digits, decimal.scale};
 }
 

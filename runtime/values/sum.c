@@ -26,8 +26,11 @@ static void add_at(WideSum *wide, size_t limb, int64_t value) {
 static void add_to_wide(WideSum *wide, Wide digits, int64_t scale) {
   size_t place = (size_t)(FRACTION_DIGITS - scale);
   int64_t factor = (int64_t)POWERS_OF_TEN[place % LIMB_DIGITS];
-  for (size_t limb = place / LIMB_DIGITS; digits != 0; limb++, digits /= LIMB_BASE)
-    add_at(wide, limb, (int64_t)(digits % LIMB_BASE) * factor);
+  size_t limb = place / LIMB_DIGITS;
+  for (; digits != (int64_t)digits; digits /= LIMB_BASE)
+    add_at(wide, limb++, (int64_t)(digits % LIMB_BASE) * factor);
+  for (int64_t rest = (int64_t)digits; rest != 0; rest /= LIMB_BASE) /* a far quicker division */
+    add_at(wide, limb++, rest % LIMB_BASE * factor);
 }
 
 static Status make_wide(Sum *sum, Arena *arena) {

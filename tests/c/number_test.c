@@ -69,9 +69,9 @@ static void test_fast_paths_agree_with_the_grammar(void) {
   static const char ALPHABET[] = "0012345678901234567899..,-e /:\xFF\xB9";
   char text[PADDING] = {0};
   for (int round = 0; round < 10 * ROUNDS; round++) {
-    for (size_t at = 0; at < 24; at++)
+    for (size_t at = 0; at < 28; at++)
       text[at] = ALPHABET[random_below(round % 2 ? sizeof ALPHABET - 1 : 23)];
-    Slice cell = {text, random_below(22)};
+    Slice cell = {text, random_below(27)};
     DecimalMark mark = random_below(3);
     Digits digits;
     Number fast, slow;
@@ -116,10 +116,30 @@ static void check_double(double real) {
 static void test_doubles(void) {
   for (int exponent = -1074; exponent < 1024; exponent++)
     check_double(ldexp(1, exponent));
+  for (int exponent = -323; exponent < 309; exponent++)
+    check_double(pow(10, exponent));
+  for (int units = 1; units < 200; units++)
+    check_double(ldexp(units, -1074));
   for (int round = 0; round < ROUNDS / 4; round++) {
-    int exponent = round % 8 ? (int)random_below(110) - 100 : (int)random_below(2000) - 1080;
+    int exponent = round % 2 ? (int)random_below(110) - 100 : (int)random_below(2050) - 1080;
     check_double(ldexp((double)(random_bits() >> 11), exponent));
     check_double(number_to_double(random_decimal()));
+  }
+}
+
+/* Few bits among many zeros lie at or near the halfway points between doubles. */
+static void test_every_magnitude_is_read_as_libc_reads_it(void) {
+  for (int round = 0; round < ROUNDS; round++) {
+    uint64_t digits = random_bits() >> (1 + random_below(63));
+    int exponent = round % 2 ? (int)random_below(680) - 350 : (int)random_below(9) - 4;
+    char text[64];
+    (void)snprintf(text, sizeof text, "%s%llue%d", round % 3 ? "" : "0.000",
+                   (unsigned long long)(round % 5 ? digits : digits >> 9 << 9) + 1, exponent);
+    double expected = strtod(text, NULL);
+    Number number;
+    bool is_number = number_parse(slice_of(text), MARK_POINT, &number);
+    EXPECT(is_number == (expected > 0 && isfinite(expected)), text);
+    EXPECT(!is_number || number_to_double(number) == expected, text);
   }
 }
 
@@ -238,6 +258,7 @@ int main(void) {
   test_fast_paths_agree_with_the_grammar();
   test_decimals();
   test_doubles();
+  test_every_magnitude_is_read_as_libc_reads_it();
   test_arithmetic();
   test_rounding();
   test_sums(&arena);
