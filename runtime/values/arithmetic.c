@@ -1,6 +1,6 @@
 /* Arithmetic on Numbers, past the inline cases. Decimals are worked in 128 bits. */
 #include "values/number.h"
-#include "values/wide.h"
+#include "values/powers.h"
 
 /* Two decimals at one scale. */
 typedef struct Aligned {
@@ -30,10 +30,32 @@ static inline bool align(Number a, Number b, Aligned *aligned) {
   return true;
 }
 
+/* The place of the first bit, or one more or less. The number is finite, and not zero. */
+static int rough_place(Number number) {
+  if (number_is_double(number))
+    return ilogb(number.real);
+  uint64_t magnitude = (uint64_t)wide_magnitude(number.digits);
+  return 63 - __builtin_clzll(magnitude) + binary_exponent((int)-number.scale);
+}
+
+/* Settles most comparisons between numbers of unlike size. 0 if it cannot tell. */
+static int compare_roughly(Number a, Number b) {
+  int sign = number_sign(a);
+  if (!number_is_finite(a) || !number_is_finite(b))
+    return 0;
+  if (sign != number_sign(b) || sign == 0)
+    return (sign > number_sign(b)) - (sign < number_sign(b));
+  int gap = rough_place(a) - rough_place(b);
+  return sign * ((gap > 2) - (gap < -2));
+}
+
 int number_compare_slowly(Number a, Number b) {
   Aligned pair;
-  if (align(a, b, &pair))
+  if (!are_far_apart(a, b) && align(a, b, &pair))
     return (pair.a > pair.b) - (pair.a < pair.b);
+  int order = a.scale == b.scale ? 0 : compare_roughly(a, b);
+  if (order != 0)
+    return order;
   double x = number_to_double(a), y = number_to_double(b);
   if (x != y || a.scale == b.scale)
     return (x > y) - (x < y);

@@ -1,6 +1,8 @@
 /* Exact sums. What outgrows 128 bits goes to a fixed-point number wide enough for any double. */
 #include "values/sum.h"
 
+#include <stdlib.h>
+
 #include "values/wide.h"
 
 enum {
@@ -10,17 +12,23 @@ enum {
   LIMB_COUNT = 39 + 39                /* the rest holds 2^64 times the largest */
 };
 
-/* The least significant limb is first. Each has its own sign, and a magnitude below the base. */
+/* The least significant limb is first. Each has its own sign, and carries only when it passes this
+ * magnitude, which is seldom. */
+#define LIMB_LIMIT (INT64_MAX / 4)
+
 struct WideSum {
-  int32_t limbs[LIMB_COUNT];
+  int64_t limbs[LIMB_COUNT];
 };
 
-static void add_at(WideSum *wide, size_t limb, int64_t value) {
-  for (; value != 0 && limb < LIMB_COUNT; limb++) {
-    value += wide->limbs[limb];
-    wide->limbs[limb] = (int32_t)(value % LIMB_BASE);
-    value /= LIMB_BASE;
-  }
+static void carry(WideSum *wide, size_t limb) {
+  wide->limbs[limb + 1] += wide->limbs[limb] / LIMB_BASE;
+  wide->limbs[limb] %= LIMB_BASE;
+}
+
+static inline void add_at(WideSum *wide, size_t limb, int64_t value) {
+  wide->limbs[limb] += value;
+  for (; llabs(wide->limbs[limb]) > LIMB_LIMIT && limb + 1 < LIMB_COUNT; limb++)
+    carry(wide, limb);
 }
 
 static void add_to_wide(WideSum *wide, Wide digits, int64_t scale) {
@@ -29,8 +37,9 @@ static void add_to_wide(WideSum *wide, Wide digits, int64_t scale) {
   size_t limb = place / LIMB_DIGITS;
   for (; digits != (int64_t)digits; digits /= LIMB_BASE)
     add_at(wide, limb++, (int64_t)(digits % LIMB_BASE) * factor);
-  for (int64_t rest = (int64_t)digits; rest != 0; rest /= LIMB_BASE) /* a far quicker division */
-    add_at(wide, limb++, rest % LIMB_BASE * factor);
+  int64_t rest = (int64_t)digits; /* which divides far more quickly */
+  add_at(wide, limb, rest % LIMB_BASE * factor);
+  add_at(wide, limb + 1, rest / LIMB_BASE * factor);
 }
 
 static Status make_wide(Sum *sum, Arena *arena) {
@@ -56,13 +65,10 @@ static bool add_narrow(Sum *sum, Wide digits, int64_t scale) {
 }
 
 static Status add_decimal(Sum *sum, Wide digits, int64_t scale, Arena *arena) {
-  if (add_narrow(sum, digits, scale))
+  if (!sum->wide && add_narrow(sum, digits, scale))
     return OK;
   TRY(make_wide(sum, arena));
   add_to_wide(sum->wide, digits, scale);
-  add_to_wide(sum->wide, sum->digits, sum->scale);
-  sum->digits = 0; /* so that those that follow are quick again */
-  sum->scale = 0;
   return OK;
 }
 
@@ -88,12 +94,14 @@ Status sum_merge(Sum *sum, const Sum *other, Arena *arena) {
 /* Turns the limbs into those of the magnitude, none negative, and tells if the value was. */
 static bool take_sign(WideSum *wide) {
   size_t top = LIMB_COUNT - 1;
+  for (size_t limb = 0; limb < top; limb++)
+    carry(wide, limb);
   while (top > 0 && wide->limbs[top] == 0)
     top--;
   bool negative = wide->limbs[top] < 0;
-  int32_t borrow = 0;
+  int64_t borrow = 0;
   for (size_t limb = 0; limb <= top; limb++) {
-    int32_t value = (negative ? -wide->limbs[limb] : wide->limbs[limb]) - borrow;
+    int64_t value = (negative ? -wide->limbs[limb] : wide->limbs[limb]) - borrow;
     borrow = value < 0;
     wide->limbs[limb] = value + borrow * LIMB_BASE;
   }

@@ -205,6 +205,28 @@ static void test_sums(Arena *arena) {
   }
 }
 
+static void test_wide_sums_carry(Arena *arena) {
+  Sum sum = {0};
+  sum_add(&sum, number_from_double(1e300), arena);
+  for (int round = 0; round < 1000; round++)
+    sum_add(&sum, parsed("-900000000000000000.1"), arena);
+  sum_add(&sum, number_from_double(-1e300), arena);
+  sum_add(&sum, parsed("9e20"), arena);
+  EXPECT(prints_as(sum_total(&sum), "-100"), "total");
+}
+
+static void test_comparisons(void) {
+  for (int round = 0; round < ROUNDS; round++) {
+    Number a = random_decimal();
+    double near = number_to_double(a) * ((double)random_below(81) - 10) / 8.5;
+    Number b = round % 2 ? number_from_double(near) : number_reduce(number_from_double(near));
+    char room_a[NUMBER_TEXT_SIZE] = {0}, room_b[NUMBER_TEXT_SIZE];
+    Digits digits_a = number_to_digits(a, room_a), digits_b = number_to_digits(b, room_b);
+    int order = digits_compare(&digits_a, &digits_b);
+    EXPECT(number_compare(a, b) == order && number_compare(b, a) == -order, room_a);
+  }
+}
+
 static void test_amounts(void) {
   static const char *const CASES[][2] = {{"$1,234.50", "1234.5"},
                                          {"($30.25)", "-30.25"},
@@ -262,6 +284,8 @@ int main(void) {
   test_arithmetic();
   test_rounding();
   test_sums(&arena);
+  test_wide_sums_carry(&arena);
+  test_comparisons();
   test_amounts();
   arena_free(&arena);
   return failures > 0;
