@@ -136,9 +136,7 @@ static Slice narrow(Slice text, Amount *amount) {
 
 /* At the first digit, or at a mark just before it, unless that ends a word: `$.50`, `Rs.50`. */
 static size_t find_number(Slice text) {
-  size_t at = 0;
-  while (at < text.size && !is_digit(text.bytes[at]))
-    at++;
+  size_t at = text_find_digit(text);
   bool follows_mark = at > 0 && (text.bytes[at - 1] == '.' || text.bytes[at - 1] == ',');
   return at - (follows_mark && (at == 1 || !is_ascii_letter(text.bytes[at - 2])));
 }

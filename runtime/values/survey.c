@@ -70,13 +70,6 @@ static void weigh_amount(Survey *survey, Slice text) {
                amount_parse(text, MARK_COMMA, &amount));
 }
 
-static bool has_digit(Slice text) {
-  for (size_t at = 0; at < text.size; at++)
-    if (is_digit(text.bytes[at]))
-      return true;
-  return false;
-}
-
 static bool has_leading_zero(Slice number) {
   number = slice_after(number, number.bytes[0] == '-' || number.bytes[0] == '+');
   return number.size > 1 && number.bytes[0] == '0' && is_digit(number.bytes[1]);
@@ -164,7 +157,7 @@ static Kind kind_of(const Survey *survey) {
 }
 
 static Kind see_value(Survey *survey, Slice text) {
-  if (!has_digit(text)) {
+  if (text_find_digit(text) == text.size) {
     if (survey->wants_numbers) /* the digits may be full-width */
       see_number(survey, text);
     return text_is_word(text, "true") || text_is_word(text, "false") ? KIND_BOOLEAN : KIND_TEXT;

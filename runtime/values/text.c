@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <utf8proc.h>
 
+#include "base/simd.h"
+
 size_t text_length(Slice text) {
   size_t length = text_ascii_prefix(text);
   for (text = slice_after(text, length); text.size > 0; length++)
@@ -33,6 +35,15 @@ bool code_is_letter(int32_t code) {
     return is_ascii_letter((char)code);
   utf8proc_category_t category = utf8proc_category(code);
   return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ME;
+}
+
+size_t text_find_digit(Slice text) {
+  size_t at = 0;
+  while (at + 16 <= text.size && !truth_bits((Bytes16)(load16(text.bytes + at) - '0') < 10))
+    at += 16;
+  while (at < text.size && !is_digit(text.bytes[at]))
+    at++;
+  return at;
 }
 
 bool text_is_word(Slice text, const char *lower) {

@@ -69,6 +69,9 @@ static inline size_t text_digit_run(Slice text) {
   return run;
 }
 
+/* The place of the first digit, or else the size. */
+size_t text_find_digit(Slice text);
+
 /* Whether `text` is `lower`, the case of ASCII letters aside. */
 bool text_is_word(Slice text, const char *lower);
 

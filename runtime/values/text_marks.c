@@ -10,50 +10,59 @@ enum {
   MAX_PENDING = 128
 };
 
-/* Characters in these ranges are composed already, and never join the one before them. */
+/* Characters in these ranges are composed already, and never join or pass the one before them. The
+ * only marks among them are the viramas of Indic scripts, which all have one rank. */
 static const int32_t STABLE_RANGES[][2] = {
-    {0, 0x2FF},       {0x388, 0x482},   {0x48A, 0x590},     {0x384, 0x386},
-    {0x5D0, 0x60F},   {0x620, 0x64A},   {0x671, 0x6D5},     {0x1E00, 0x1F70},
-    {0x2002, 0x20CF}, {0x2100, 0x2125}, {0x212C, 0x2328},   {0x232B, 0x2ADB},
-    {0x3000, 0x3029}, {0x3030, 0x3098}, {0x309B, 0xA66E},   {0xAC00, 0xF8FF},
-    {0xFE00, 0xFE1F}, {0xFE30, 0xFFFF}, {0x1F000, 0x2F7FF}, {BAD_BYTE, INT32_MAX}};
+    {0, 0x2FF},           {0x384, 0x386},   {0x388, 0x482},   {0x48A, 0x590},
+    {0x5D0, 0x60F},       {0x620, 0x64A},   {0x671, 0x6D5},   {0x900, 0x93B},
+    {0x93D, 0x950},       {0x960, 0x9BB},   {0x9BF, 0x9D6},   {0xE00, 0xE37},
+    {0x1E00, 0x1F70},     {0x2002, 0x20CF}, {0x2100, 0x2125}, {0x212C, 0x2328},
+    {0x232B, 0x2ADB},     {0x3000, 0x3029}, {0x3030, 0x3098}, {0x309B, 0xA66E},
+    {0xAC00, 0xF8FF},     {0xFE00, 0xFE1F}, {0xFE30, 0xFFFF}, {0x1F000, 0x2F7FF},
+    {BAD_BYTE, INT32_MAX}};
 
-static bool is_stable(int32_t code) {
-  for (size_t range = 0; range < COUNT_OF(STABLE_RANGES); range++)
-    if (code >= STABLE_RANGES[range][0] && code <= STABLE_RANGES[range][1])
-      return true;
-  return false;
+static inline bool is_within(int32_t code, size_t range) {
+  return code >= STABLE_RANGES[range][0] && code <= STABLE_RANGES[range][1];
 }
 
-/* The first bytes of characters that may be unstable: Latin, Russian and Chinese have none. */
+/* A character is most often in the range of the one before it, so that is tried first. */
+static inline bool is_stable(int32_t code, size_t *range) {
+  if (is_within(code, *range))
+    return true;
+  for (*range = 0; code > STABLE_RANGES[*range][1];)
+    ++*range;
+  return is_within(code, *range);
+}
+
+/* The first bytes of characters that may be unstable: Latin, Russian, Chinese and most of Korean
+ * have none. */
 static inline unsigned find_suspects(Bytes16 bytes) {
   return truth_bits((bytes >= 0xCC) & ((Bytes16)(bytes - 0xCF) > 2) &
-                    ((Bytes16)(bytes - 0xE4) > 5));
+                    ((Bytes16)(bytes - 0xE4) > 5) & ((Bytes16)(bytes - 0xEB) > 3));
 }
 
-static bool any_is_unstable(Slice text, unsigned suspects) {
+static bool any_is_unstable(Slice text, unsigned suspects, size_t *range) {
   for (; suspects; suspects &= suspects - 1) {
     Slice rest = slice_after(text, (size_t)__builtin_ctz(suspects));
-    if (!is_stable(utf8_next_slowly(&rest)))
+    if (!is_stable(utf8_next_slowly(&rest), range))
       return true;
   }
   return false;
 }
 
 bool text_may_need_composing(Slice text) {
-  while (text.size >= 64 &&
-         !truth_bits((load16(text.bytes) >= 0xCC) | (load16(text.bytes + 16) >= 0xCC) |
-                     (load16(text.bytes + 32) >= 0xCC) | (load16(text.bytes + 48) >= 0xCC)))
-    text = slice_after(text, 64);
+  size_t range = 0;
+  text = slice_after(text, text_ascii_prefix(text));
+  if (text.size == 0)
+    return false;
   for (; text.size >= 16; text = slice_after(text, 16)) {
     unsigned suspects = find_suspects(load16(text.bytes));
-    if (suspects && any_is_unstable(text, suspects))
+    if (suspects && any_is_unstable(text, suspects, &range))
       return true;
   }
-  for (size_t at = 0; at < text.size; at++)
-    if ((uint8_t)text.bytes[at] >= 0xCC && any_is_unstable(slice_after(text, at), 1))
-      return true;
-  return false;
+  Bytes16 tail = {0};
+  memcpy(&tail, text.bytes, text.size);
+  return any_is_unstable(text, find_suspects(tail), &range);
 }
 
 static size_t decompose(int32_t code, int32_t parts[MAX_PARTS]) {

@@ -14,6 +14,12 @@ int32_t utf8_next_slowly(Slice *text) {
     *text = slice_after(*text, 2);
     return (bytes[0] & 0x1F) << 6 | (bytes[1] & 0x3F);
   }
+  /* After the other leads of three bytes, any continuation is valid. */
+  if (bytes[0] > 0xE0 && bytes[0] < 0xED && text->size > 2 && is_continuation(text->bytes[1]) &&
+      is_continuation(text->bytes[2])) {
+    *text = slice_after(*text, 3);
+    return (bytes[0] & 0x0F) << 12 | (bytes[1] & 0x3F) << 6 | (bytes[2] & 0x3F);
+  }
   int32_t code;
   utf8proc_ssize_t size = utf8proc_iterate(bytes, (utf8proc_ssize_t)text->size, &code);
   *text = slice_after(*text, size > 0 ? (size_t)size : 1);
@@ -27,6 +33,11 @@ size_t utf8_put(int32_t code, char *to) {
   return 1;
 }
 
+static inline bool are_64_ascii(const char *bytes) {
+  return !truth_bits(
+      (Truths16)(load16(bytes) | load16(bytes + 16) | load16(bytes + 32) | load16(bytes + 48)) < 0);
+}
+
 size_t text_ascii_prefix(Slice text) {
   const uint64_t top_bits = 0x8080808080808080;
   size_t at = 0;
@@ -35,6 +46,8 @@ size_t text_ascii_prefix(Slice text) {
       at++;
     return at;
   }
+  while (at + 64 < text.size && are_64_ascii(text.bytes + at))
+    at += 64;
   while (at + 8 < text.size && !(load_word(text.bytes + at) & top_bits))
     at += 8;
   at = min_size(at, text.size - 8); /* the last word overlaps the one before */

@@ -84,13 +84,15 @@ static void test_every_character(void) {
     EXPECT(changes_to(text_compose, text, composed), bytes);
     free(composed);
     const utf8proc_property_t *property = utf8proc_get_property(code);
+    enum { VIRAMA = 9 };
+    int rank = property->combining_class;
     bool joins = property->comb_index != UINT16_MAX && property->comb_index >= 0x8000;
-    EXPECT(text_may_need_composing(text) || (property->combining_class == 0 && !joins), bytes);
+    EXPECT(text_may_need_composing(text) || ((rank == 0 || rank == VIRAMA) && !joins), bytes);
   }
 }
 
 static void test_long_texts(void) {
-  static const int32_t CODES[] = {'a',    'E',    0xE9,   0x301, 0x323, 0x212B,
+  static const int32_t CODES[] = {'a',    0x94D,  'E',    0xE9,  0x301, 0x323, 0x212B,
                                   0x1100, 0x1161, 0x11A8, 0x928, 0x93C, 0x416};
   for (int round = 0; round < 2000; round++) {
     char bytes[1300];
