@@ -1,30 +1,46 @@
 /* Functions of regular expressions. Each takes the text first and the pattern second. */
 #include "expr/function.h"
 
-/* A pattern that comes from a column is compiled again whenever it changes. */
+enum { KEPT_PATTERNS = 32 };
+
 typedef struct Compiled {
   Slice pattern;
   Regex *regex;
-  Matcher matcher;
 } Compiled;
 
-static Status start_matching(const Call *call, uint32_t row) {
-  Compiled *compiled = call->state;
-  if (!call->term->prepared && !(compiled->regex && slice_equal(compiled->pattern, TEXT(1)))) {
-    Error error;
-    regex_free(compiled->regex);
-    compiled->pattern = TEXT(1);
-    Status status = regex_compile_briefly(TEXT(1), call->arena->memory, &compiled->regex, &error);
-    if (status != OK)
-      return status == ERR_MEMORY ? status : call_fail(call, row, ERR_DATA, "%s", error.message);
-    TRY(matcher_init(&compiled->matcher, compiled->regex, call->arena));
-  }
-  matcher_start(&compiled->matcher, TEXT(0));
-  return OK;
-}
+/* Patterns that come from a column are usually few, so a batch keeps the first that it meets.
+ * Any others take turns in the last place. */
+typedef struct Matching {
+  Matcher matcher;
+  Compiled kept[KEPT_PATTERNS];
+} Matching;
 
 static Matcher *matcher_of(const Call *call) {
-  return &((Compiled *)call->state)->matcher;
+  return &((Matching *)call->state)->matcher;
+}
+
+static Status compile(const Call *call, uint32_t row, Compiled *compiled) {
+  Error error;
+  regex_free(compiled->regex);
+  compiled->pattern = TEXT(1);
+  Status status = regex_compile_briefly(TEXT(1), call->arena->memory, &compiled->regex, &error);
+  return status == ERR_USAGE ? call_fail(call, row, ERR_DATA, "%s", error.message) : status;
+}
+
+static Status switch_pattern(const Call *call, uint32_t row) {
+  Compiled *compiled = ((Matching *)call->state)->kept, *last = compiled + KEPT_PATTERNS - 1;
+  while (compiled < last && compiled->regex && !slice_equal(compiled->pattern, TEXT(1)))
+    compiled++;
+  if (!compiled->regex || !slice_equal(compiled->pattern, TEXT(1)))
+    TRY(compile(call, row, compiled));
+  return matcher_switch(matcher_of(call), compiled->regex, call->arena);
+}
+
+static Status start_matching(const Call *call, uint32_t row) {
+  if (!call->term->prepared)
+    TRY(switch_pattern(call, row));
+  matcher_start(matcher_of(call), TEXT(0));
+  return OK;
 }
 
 static Status next_match(const Call *call, uint32_t row, bool *found) {
@@ -38,13 +54,14 @@ static Status first_match(const Call *call, uint32_t row, bool *found) {
 }
 
 static Status with_matcher(const Call *call, Kernel kernel) {
-  Compiled compiled = {0};
+  Matching state = {0};
   Call matching = *call;
-  matching.state = &compiled;
+  matching.state = &state;
   if (call->term->prepared)
-    TRY(matcher_init(&compiled.matcher, call->term->prepared, call->arena));
+    TRY(matcher_init(&state.matcher, call->term->prepared, call->arena));
   Status status = kernel(&matching);
-  regex_free(compiled.regex);
+  for (size_t place = 0; place < KEPT_PATTERNS; place++)
+    regex_free(state.kept[place].regex);
   return status;
 }
 

@@ -92,6 +92,13 @@ Status matcher_init(Matcher *matcher, const Regex *regex, Arena *arena) {
   return OK;
 }
 
+Status matcher_switch(Matcher *matcher, const Regex *regex, Arena *arena) {
+  if (!matcher->data || pcre2_get_ovector_count(matcher->data) <= regex_group_count(regex))
+    return matcher_init(matcher, regex, arena);
+  matcher->regex = regex;
+  return OK;
+}
+
 static int search(const Matcher *matcher, uint32_t flags) {
   return pcre2_match(matcher->regex, (PCRE2_SPTR)matcher->text.bytes, matcher->text.size,
                      matcher->from, flags, matcher->data, matcher->context);

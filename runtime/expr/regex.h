@@ -42,6 +42,9 @@ typedef struct Matcher {
 /* All that it needs, now or while it searches, comes from the arena: there is nothing to free. */
 Status matcher_init(Matcher *matcher, const Regex *regex, Arena *arena);
 
+/* The same for a matcher that is zeroed or has been in use. It keeps the memory that it has. */
+Status matcher_switch(Matcher *matcher, const Regex *regex, Arena *arena);
+
 static inline void matcher_start(Matcher *matcher, Slice text) {
   matcher->text = text;
   matcher->from = 0;

@@ -297,6 +297,13 @@ describe("functions", function()
       ["repeat('ab', 100000) rlike '^(a|b)*$'"] = "true",
     }
     gives({ ["t rlike p"] = "true|false|" }, csv "t,p\nab,^a\nab,^b\nab,\n")
+    local lines, firsts = { "t,p" }, {}
+    for row = 1, 300 do
+      local width = row * 7 % 50
+      lines[row + 1] = ("%s%d,%s(\\d+)"):format(("a"):rep(width), row, ("(a)"):rep(width))
+      firsts[row] = width == 0 and row or "a"
+    end
+    gives({ ["regexp_extract(t, p)"] = table.concat(firsts, "|") }, csv(table.concat(lines, "\n")))
     refuses(csv "t,p\nab,a\nab,(\n", "t rlike p", "line 3", "parenthesis")
     refuses(nil, "regexp_extract('a', 'a', 2)", "no group 2")
     refuses(nil, "repeat('a', 40) || '!a' rlike '^(a+)+$'", "too many steps")
