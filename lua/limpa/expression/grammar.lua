@@ -219,6 +219,8 @@ local bound = expect(
 )
 
 local rules = {
+  Space = tokens.Space,
+  WordEnd = tokens.WordEnd,
   Expression = nested(build(V "And" * (word "or" * V "And") ^ 0, joining "or")),
   And = build(V "Not" * (word "and" * V "Not") ^ 0, joining "and"),
   Not = build((word "not" + symbol "!") * nested(V "Not"), calling "not") + V "Test",

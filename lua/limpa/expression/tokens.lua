@@ -13,12 +13,16 @@ local STACK = lpeg.Carg(1)
 local CONTEXT_BYTES = 40
 
 local comment = "-- " * (1 - P "\n") ^ 0 + "/*" * (1 - P "*/") ^ 0 * "*/"
-local space = (S " \t\r\n" + "\194\160" + comment) ^ 0
+local space, word_end = lpeg.V "Space", lpeg.V "WordEnd"
 local digit = R "09"
 local letter = R("az", "AZ", "\128\255") - "\194\160" + "_"
 local name_byte = letter + digit + "." * letter
 
 tokens.space = space
+
+---The grammar must have these rules. A copy of them in every token would be slow to compile.
+tokens.Space = (S " \t\r\n" + "\194\160" + comment) ^ 0
+tokens.WordEnd = -name_byte * space
 
 ---@param text string
 ---@return string
@@ -64,7 +68,7 @@ function tokens.word(words)
     for character in word:gmatch "." do
       pattern = pattern * S(character .. character:upper())
     end
-    pattern = pattern * -name_byte * space
+    pattern = pattern * word_end
   end
   return pattern
 end
@@ -146,7 +150,7 @@ local mantissa = digit ^ 1 * ("." * digit ^ 0) ^ -1 + "." * digit ^ 1
 local exponent = S "eE" * S "+-" ^ -1 * digit ^ 1
 
 -- Each of these captures its text.
-tokens.number = C(mantissa * exponent ^ -1) * -name_byte * space
+tokens.number = C(mantissa * exponent ^ -1) * word_end
 tokens.string = quoted "'" + quoted '"'
 tokens.name = C((letter + digit) * name_byte ^ 0) * space
 tokens.quoted_name = quoted "`"
