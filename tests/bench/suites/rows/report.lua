@@ -70,7 +70,7 @@ local tables = {}
 
 function tables.operators()
   heading("operator", "file to file", "passes", "against a quarter of the rows", "Lua to Lua")
-  local few, timed = make_rows(ROWS // 4), {}
+  local few, timed = make_rows(math.floor(ROWS / 4)), {}
   dr.fromRows(few):write(path "few.csv")
   for _, case in ipairs(dofile(HERE .. "operators.lua")) do
     timed[case.operator] = true

@@ -1,5 +1,6 @@
 -- Makes a table of orders with a column of each kind, the same each time, as Lua rows.
-local FIRST = { "Ana", " Bo", "Cyril", "Dara", "Émile", "Fatima", "Gustav", "Hana", "José", "Nils" }
+local FIRST =
+  { "Ana", " Bo", "Cyril", "Dara", "Émile", "Fatima", "Gustav", "Hana", "José", "Nils" }
 
 return function(count)
   math.randomseed(1)
@@ -7,7 +8,7 @@ return function(count)
   for id = 1, count do
     rows[id] = {
       id = id,
-      customer = random(count // 10),
+      customer = random(math.floor(count / 10)),
       name = ("%s Lima %d"):format(FIRST[random(#FIRST)], random(500)),
       kind = "k" .. random(8),
       qty = random(19),
