@@ -4,6 +4,9 @@
 #include "values/amount.h"
 
 void units_add(Units *units, Slice unit) {
+  /* Nearly every cell has no unit, or the only one so far. */
+  if (unit.size == 0 || (units->count > 0 && slice_equal(unit, slice_of(units->names[0]))))
+    return;
   char name[UNIT_SIZE] = {0};
   size_t size = utf8_valid_prefix((Slice){unit.bytes, min_size(unit.size, UNIT_SIZE - 1)});
   memcpy(name, unit.bytes, size);

@@ -2,9 +2,9 @@
 #include "values/json.h"
 #include "values/text.h"
 
-static size_t size_before(Slice text, const char *stops) {
+static size_t size_before(Slice text, char stop, char other_stop) {
   size_t size = 0;
-  while (size < text.size && !(text.bytes[size] && strchr(stops, text.bytes[size])))
+  while (size < text.size && text.bytes[size] != stop && text.bytes[size] != other_stop)
     size++;
   return size;
 }
@@ -13,7 +13,7 @@ static size_t size_before(Slice text, const char *stops) {
 static size_t read_subscript(Slice text, JsonStep *step) {
   if (text.size > 0 && (*text.bytes == '\'' || *text.bytes == '"')) {
     step->key =
-        (Slice){text.bytes + 1, size_before(slice_after(text, 1), (char[]){*text.bytes, 0})};
+        (Slice){text.bytes + 1, size_before(slice_after(text, 1), *text.bytes, *text.bytes)};
     return step->key.size + 2;
   }
   size_t size = 0;
@@ -34,14 +34,14 @@ bool json_path_next(Slice *path, JsonStep *step) {
     return true;
   }
   Slice rest = slice_after(*path, *path->bytes == '.');
-  step->key = (Slice){rest.bytes, size_before(rest, ".[")};
+  step->key = (Slice){rest.bytes, size_before(rest, '.', '[')};
   if (step->key.size > 0)
     *path = slice_after(rest, step->key.size);
   return step->key.size > 0;
 }
 
 bool json_path_check(Slice *path) {
-  if (path->size > 0 && size_before(*path, ".[") == 1 && *path->bytes == '$')
+  if (path->size > 0 && size_before(*path, '.', '[') == 1 && *path->bytes == '$')
     *path = slice_after(*path, 1);
   Slice rest = *path;
   for (JsonStep step; json_path_next(&rest, &step);)
