@@ -164,10 +164,15 @@ end
 ---@param declaration limpa.Declaration
 ---@return function
 local function make_function(declaration)
+  local is_reader = declaration.name:find "^read" and not declaration.outputs
   return function(...)
     core.feed_collector()
     local checked, count = check_call(declaration, { ... }, select("#", ...))
-    if not declaration.outputs then
+    if is_reader then
+      local data = build(declaration, checked, count)
+      core.details(data).reading = { name = declaration.name, ... }
+      return data
+    elseif not declaration.outputs then
       return build(declaration, checked, count)
     end
     local result = build(declaration, checked, count)

@@ -10,6 +10,7 @@ local plan = require "limpa.plan"
 ---@class limpa.ModelField
 ---@field kind? string as `data:fields()` gives it
 ---@field statistics? limpa.Statistics
+---@field counts? table<"rows"|"missing"|"strays"|"distinct", integer> of summaryStatistics
 ---@field method? string the specification that filled it, such as "mean" or "constant"
 ---@field replacement? string|number|boolean what was filled in
 ---@field replaced? integer how many cells
@@ -34,7 +35,7 @@ function Model:write(path)
   if getmetatable(self) ~= meta or type(path) ~= "string" then
     plan.fail 'write a model as in model:write("model.pmml"), with a colon'
   end
-  require("limpa.pmml").write(self, path)
+  require "limpa.pmml.write"(self, path)
 end
 
 local model = {}
@@ -91,7 +92,7 @@ end
 ---@return limpa.Model
 function model.check(value, where)
   if type(value) == "string" then
-    return require("limpa.pmml").read(value)
+    return require "limpa.pmml.read"(value)
   elseif core.is_dataset(value) and (core.details(value).outputs or {}).model then
     return value.model
   elseif type(value) ~= "table" or type(value.fields) ~= "table" then

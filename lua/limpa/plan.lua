@@ -12,6 +12,8 @@ local core = require "limpa.core"
 ---@field findings? string of a stored dataset: what decides its columns' types in Lua
 ---@field rejects? limpa.Dataset of a cached dataset: what was rejected on the way to it
 ---@field changes? limpa.Dataset|false likewise what was changed; false if that was not kept
+---@field reading? {name: string, [integer]: any} the reader that the script called, and with what
+---@field profile? limpa.Profile of the result of summaryStatistics
 ---@field history? limpa.Step likewise the last of the steps that made it
 
 ---What one step of a run did.
@@ -170,7 +172,7 @@ end
 ---The same, for a run that is no step of the user's and belongs in no report.
 ---@generic T
 ---@param roots limpa.Dataset[]
----@param read fun(run: limpa.CoreRun): T
+---@param read? fun(run: limpa.CoreRun): T
 ---@return T
 function plan.run_aside(roots, read)
   return run_and_close(roots, read)

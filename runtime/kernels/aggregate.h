@@ -122,6 +122,10 @@ static inline bool comes_before(const OrderKey *rank, Cell cell, const OrderKey 
 /* Prints a number as a result. */
 Status number_result(Number number, Arena *scratch, Cell *cell);
 
+/* Of two or more values, from the sums of their offsets from any one number and of those squared.
+ */
+Number sample_variance(int64_t size, Number offsets, Number squares);
+
 /* A percentile of `count` values lies `weight` of the way from the value of rank `below`, counted
  * from 0, to the next. */
 typedef struct Between {

@@ -194,13 +194,18 @@ static Status spread_merge(Tally *tally, void *state, const void *later) {
   return total_merge(tally, &spread->squares, &other->squares);
 }
 
-static Number spread_variance(const Spread *spread) {
-  Number count = number_from_integer(spread->count), offsets = total_number(&spread->offsets);
-  Number scatter = number_subtract(number_multiply(count, total_number(&spread->squares)),
-                                   number_multiply(offsets, offsets));
+Number sample_variance(int64_t size, Number offsets, Number squares) {
+  Number count = number_from_integer(size);
+  Number scatter =
+      number_subtract(number_multiply(count, squares), number_multiply(offsets, offsets));
   if (number_sign(scatter) < 0)
     return number_from_integer(0);
-  return number_divide(scatter, number_multiply(count, number_from_integer(spread->count - 1)));
+  return number_divide(scatter, number_multiply(count, number_from_integer(size - 1)));
+}
+
+static Number spread_variance(const Spread *spread) {
+  return sample_variance(spread->count, total_number(&spread->offsets),
+                         total_number(&spread->squares));
 }
 
 static Status variance_result(const Tally *tally, void *state, Arena *scratch, Cell *cell) {

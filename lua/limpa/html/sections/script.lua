@@ -1,0 +1,12 @@
+-- The script that a profile suggests.
+local markup = require "limpa.markup"
+local parts = require "limpa.html.parts"
+
+---@type limpa.PageSection
+return {
+  order = 20,
+  render = function(about)
+    return about.profile
+      and parts.section("A script to start from", false, markup.tags.pre { about.data.script })
+  end,
+}

@@ -1,0 +1,265 @@
+/* Looks at each distinct value once: whether it fits its column, and how it is spelled. */
+#include "operators/profile/profile.h"
+#include "values/amount.h"
+
+enum { LONGEST_SHAPE = 24, LONGEST_CURRENCY = 8 };
+
+/* Texts on their way to a table, each standing for so many cells. */
+typedef struct Notes {
+  Slice *texts;
+  uint64_t *weights;
+  uint32_t count;
+  Keys keys;
+} Notes;
+
+typedef struct Exam {
+  Page page;
+  const Spelling *spelling;
+  Arena *scratch;
+  Dirt dirt;
+  Notes lists[LIST_KINDS], folded;
+  Cell *orderly; /* the page's cells, with null for the doubtful */
+} Exam;
+
+static Status notes_init(Notes *notes, uint32_t room, Arena *scratch) {
+  notes->texts = ARENA_ARRAY(scratch, Slice, room);
+  notes->weights = ARENA_ARRAY(scratch, uint64_t, room);
+  return notes->texts && notes->weights ? OK : ERR_MEMORY;
+}
+
+static void notes_add(Notes *notes, Slice text, uint64_t weight) {
+  notes->texts[notes->count] = text;
+  notes->weights[notes->count++] = weight;
+}
+
+static Status notes_encode(Notes *notes, const Task *task) {
+  return keys_of_texts(notes->texts, notes->count, task->step->host->hash_seed, task->scratch,
+                       &notes->keys);
+}
+
+static Status notes_count(const Notes *notes, Census *census, Arena *scratch) {
+  Cell *cells = ARENA_ARRAY(scratch, Cell, notes->count);
+  for (uint32_t i = 0; cells && i < notes->count; i++)
+    cells[i] = cell_make(notes->texts[i], CELL_STRING);
+  return cells ? census_add(census, &notes->keys, cells, notes->weights, scratch) : ERR_MEMORY;
+}
+
+/* --- Shapes --- */
+
+/* `A` for each letter and `9` for each digit. */
+static size_t write_shape(Slice text, char *to) {
+  size_t size = 0;
+  while (text.size > 0 && size < LONGEST_SHAPE) {
+    int32_t code = utf8_next(&text);
+    if (code < 0x80)
+      to[size++] = (char)(is_digit((char)code) ? '9' : is_ascii_letter((char)code) ? 'A' : code);
+    else
+      size += utf8_put(code_is_letter(code) ? 'A' : code, to + size);
+  }
+  return text.size > 0 ? size + utf8_put(0x2026, to + size) : size;
+}
+
+/* `5 May` and `12 March` are spelled alike, and so are all times of day. */
+static size_t blur_date_shape(const char *shape, size_t size, char *to) {
+  size_t written = 0;
+  for (size_t at = 0, run; at < size && (at == 0 || shape[at - 1] != ':'); at += run) {
+    for (run = 1; at + run < size && shape[at + run] == shape[at];)
+      run++;
+    size_t length = shape[at] == '9' ? max_size(run, 2) : shape[at] == 'A' && run > 1 ? 3 : run;
+    memset(to + written, shape[at], length);
+    written += length;
+  }
+  return written;
+}
+
+static Status note_shape(Exam *exam, Slice text, uint64_t weight) {
+  char shape[2 * LONGEST_SHAPE], *room = arena_reserve(exam->scratch, 2 * sizeof shape);
+  if (!room)
+    return ERR_MEMORY;
+  size_t size = kind_is_moment(exam->spelling->kind)
+                    ? blur_date_shape(shape, write_shape(text, shape), room)
+                    : write_shape(text, room);
+  notes_add(&exam->lists[SHAPES], arena_commit(exam->scratch, size), weight);
+  return OK;
+}
+
+/* --- One value --- */
+
+/* A number with a leading zero is a code, which converting would damage. */
+static Status note_amount(Exam *exam, Slice text, uint64_t weight) {
+  size_t start = 0;
+  while (start < min_size(text.size, LONGEST_CURRENCY) && !is_digit(text.bytes[start]))
+    start++;
+  Amount amount;
+  if (start == LONGEST_CURRENCY || exam->spelling->has_leading_zeros ||
+      !(amount_parse(text, MARK_POINT, &amount) || amount_parse(text, MARK_COMMA, &amount)) ||
+      amount.digits.leading_zero)
+    return OK;
+  exam->dirt.counts[TRIMMED] += weight;
+  Slice unit = amount.is_percent ? SLICE("%") : amount.prefix.size ? amount.prefix : amount.suffix;
+  Cell kept;
+  TRY(cell_of_text(exam->scratch, unit, CELL_STRING, &kept));
+  if (unit.size > 0)
+    notes_add(&exam->lists[UNITS], cell_text(kept), weight);
+  return OK;
+}
+
+static void widen_extremes(Dirt *dirt, Cell least, Cell greatest) {
+  if (!dirt->least.bytes || slice_compare(cell_text(least), cell_text(dirt->least)) < 0)
+    dirt->least = least;
+  if (!dirt->greatest.bytes || slice_compare(cell_text(greatest), cell_text(dirt->greatest)) > 0)
+    dirt->greatest = greatest;
+}
+
+static Status note_text(Exam *exam, Cell cell, Slice trimmed, uint64_t weight) {
+  Slice folded;
+  TRY(text_fold(cell_text(cell), exam->scratch, &folded));
+  notes_add(&exam->folded, folded, weight);
+  widen_extremes(&exam->dirt, cell, cell);
+  exam->dirt.counts[MARKERS] += is_usual_marker(trimmed) ? weight : 0;
+  return note_amount(exam, trimmed, weight);
+}
+
+static bool fits_column(Exam *exam, Cell cell) {
+  Number number;
+  Moment moment;
+  bool truth;
+  Kind kind = exam->spelling->kind;
+  if (kind == KIND_NUMBER) {
+    int64_t whole;
+    bool fits = cell_read_number(exam->spelling, cell, &number);
+    exam->dirt.has_fractions |= fits && number.scale != 0 && !number_to_integer(number, &whole);
+    return fits;
+  }
+  if (kind != KIND_BOOLEAN)
+    return !kind_is_moment(kind) || cell_read_moment(exam->spelling, cell, &moment);
+  if (!cell_read_boolean(exam->spelling, cell, &truth))
+    return false;
+  widen_extremes(&exam->dirt, cell_of_boolean(truth), cell_of_boolean(truth));
+  return true;
+}
+
+/* A value that would fit under another decimal mark or order of day and month is no stray. */
+static Status note_misfit(Exam *exam, Cell *cell, uint64_t weight) {
+  Kind kind = exam->spelling->kind;
+  Slice text = cell_text(*cell);
+  const char *doubt = kind == KIND_NUMBER    ? spelling_number_conflict(exam->spelling, text)
+                      : kind_is_moment(kind) ? spelling_moment_conflict(exam->spelling, text)
+                                             : NULL;
+  if (!doubt) {
+    exam->dirt.counts[STRAYS] += weight;
+    notes_add(&exam->lists[STRAY_VALUES], text, weight);
+    return kind == KIND_NUMBER ? note_amount(exam, text_trim(text), weight) : OK;
+  }
+  if (!exam->dirt.doubt) {
+    exam->dirt.doubt = doubt;
+    exam->dirt.doubtful = *cell;
+  }
+  *cell = NULL_CELL;
+  return note_shape(exam, text_trim(text), weight);
+}
+
+static Status examine_value(Exam *exam, Cell *cell, uint64_t weight, bool *fits) {
+  *fits = false;
+  if (cell_is_missing(exam->spelling, *cell)) {
+    exam->dirt.counts[MISSING] += weight;
+    return OK;
+  }
+  Slice trimmed = text_trim(cell_text(*cell));
+  exam->dirt.distinct++;
+  exam->dirt.counts[PADDED] += trimmed.size < cell->size ? weight : 0;
+  if (!(*fits = fits_column(exam, *cell)))
+    return note_misfit(exam, cell, weight);
+  exam->dirt.counts[FITTING] += weight;
+  TRY(note_shape(exam, trimmed, weight));
+  return exam->spelling->kind == KIND_TEXT ? note_text(exam, *cell, trimmed, weight) : OK;
+}
+
+/* --- A page --- */
+
+static Status examine_values(Exam *exam) {
+  Page page = exam->page;
+  const Census *values = &page.portrait->values;
+  for (List list = 0; list < LIST_KINDS; list++)
+    TRY(notes_init(&exam->lists[list], page.count, exam->scratch));
+  exam->orderly = ARENA_ARRAY(exam->scratch, Cell, page.count);
+  TRY(exam->orderly ? notes_init(&exam->folded, page.count, exam->scratch) : ERR_MEMORY);
+  for (uint32_t i = 0, id = page.first; i < page.count; i++, id++) {
+    exam->orderly[i] = census_cells(values)[id];
+    TRY(examine_value(exam, &exam->orderly[i], census_counts(values)[id],
+                      &page.portrait->fits[id]));
+  }
+  return OK;
+}
+
+static void elect_leaders(Exam *exam, const OrderKey *ranks) {
+  const Census *values = &exam->page.portrait->values;
+  for (uint32_t i = 0, id = exam->page.first; i < exam->page.count; i++, id++) {
+    Leader leader = {.cell = census_cells(values)[id], .count = census_counts(values)[id]};
+    if (ranks)
+      leader.rank = (OrderKey){{ranks[i].head[0], ranks[i].head[1]}, NULL};
+    if (!cell_is_missing(exam->spelling, leader.cell))
+      leaders_offer(&exam->dirt.commonest, &leader);
+  }
+}
+
+/* Gives the sorter the values that fit. The tails of their keys are rare, and go to the step. */
+static Status add_entries(Task *task, const Exam *exam, const OrderKey *ranks) {
+  Profile *profile = task->step->state;
+  Page page = exam->page;
+  SortEntry *entries = ARENA_ARRAY(task->scratch, SortEntry, page.count);
+  uint32_t count = 0, column = (uint32_t)(page.portrait - profile->portraits);
+  for (uint32_t i = 0; entries && ranks && i < page.count; i++) {
+    if (!page.portrait->fits[page.first + i])
+      continue;
+    entries[count] = (SortEntry){.key = ranks[i], .number = page.first + i};
+    TRY(order_put_group(&entries[count++].key, column, &task->step->arena));
+  }
+  return entries ? task_add_entries(task, &profile->sorting, entries, count) : ERR_MEMORY;
+}
+
+static void merge_dirt(Dirt *whole, const Dirt *part) {
+  for (Count count = 0; count < COUNT_KINDS; count++)
+    whole->counts[count] += part->counts[count];
+  whole->distinct += part->distinct;
+  whole->has_fractions |= part->has_fractions;
+  for (uint32_t i = 0; i < part->commonest.count; i++)
+    leaders_offer(&whole->commonest, &part->commonest.items[i]);
+  if (part->least.bytes)
+    widen_extremes(whole, part->least, part->greatest);
+  if (!whole->doubt) {
+    whole->doubt = part->doubt;
+    whole->doubtful = part->doubtful;
+  }
+}
+
+static Status merge_exam(Task *task, Exam *exam, const OrderKey *ranks) {
+  Turn *turn = &((Profile *)task->step->state)->merging;
+  Portrait *portrait = exam->page.portrait;
+  uint32_t *ids = ARENA_ARRAY(task->scratch, uint32_t, exam->folded.count);
+  TRY(ids ? notes_encode(&exam->folded, task) : ERR_MEMORY);
+  for (List list = 0; list < LIST_KINDS; list++)
+    TRY(notes_encode(&exam->lists[list], task));
+  TRY(turn_take(task, turn));
+  merge_dirt(&portrait->dirt, &exam->dirt);
+  TRY(key_table_add(&portrait->folded, &exam->folded.keys, ids));
+  for (List list = 0; list < LIST_KINDS; list++)
+    TRY(notes_count(&exam->lists[list], &portrait->lists[list], task->scratch));
+  TRY(add_entries(task, exam, ranks));
+  turn_give(task, turn);
+  return OK;
+}
+
+Status profile_examine(Task *task, Batch *batch) {
+  Exam exam = {.page = task_page(task), .scratch = task->scratch};
+  exam.spelling = portrait_spelling(exam.page.portrait);
+  TRY(examine_values(&exam));
+  OrderKey *ranks = NULL;
+  if (holds_quantities(exam.page.portrait)) {
+    OrderLayout layout = {&(OrderColumn){.spelling = exam.spelling}, 1};
+    TRY(batch_of_column(batch, exam.orderly, exam.page.count));
+    TRY(order_encode(&layout, batch, &ranks, &(OrderDoubt){0}));
+  }
+  elect_leaders(&exam, ranks);
+  return merge_exam(task, &exam, ranks);
+}

@@ -1,0 +1,175 @@
+/* The figures of a column of numbers or dates, from its distinct values that fit. */
+#include "kernels/aggregate.h"
+#include "operators/profile/profile.h"
+
+enum { LEAST, LOWER, MEDIAN, UPPER, GREATEST };
+
+static Between quartile_place(const Portrait *portrait, int quartile) {
+  return percentile_place(portrait->dirt.counts[FITTING],
+                          (Number){.digits = 25LL * quartile, .scale = 2});
+}
+
+/* --- Picking the values around each quartile, as they pass in order --- */
+
+static void choose_ranks(Portrait *portrait) {
+  for (size_t quartile = 0; quartile < QUARTILES; quartile++) {
+    uint64_t below = quartile_place(portrait, (int)quartile).below;
+    portrait->figures.ranks[2 * quartile] = below;
+    portrait->figures.ranks[2 * quartile + 1] =
+        min_size(below + 1, portrait->dirt.counts[FITTING] - 1);
+  }
+}
+
+/* The cell has the ranks from `first` up to figures->passed. */
+static void take_picks(Figures *figures, Cell cell, uint64_t first) {
+  figures->due = UINT64_MAX;
+  for (size_t i = 0; i < COUNT_OF(figures->ranks); i++) {
+    if (figures->ranks[i] >= figures->passed)
+      figures->due = min_size(figures->due, figures->ranks[i]);
+    else if (figures->ranks[i] >= first)
+      figures->picks[i] = cell;
+  }
+}
+
+static void pass_value(Portrait *portrait, uint64_t id, uint64_t weight) {
+  Figures *figures = &portrait->figures;
+  uint64_t first = figures->passed;
+  if (first == 0)
+    choose_ranks(portrait);
+  figures->passed += weight;
+  if (figures->passed > figures->due)
+    take_picks(figures, census_cells(&portrait->values)[id], first);
+}
+
+Status profile_pick(Task *task, Batch *batch) {
+  (void)batch;
+  Profile *profile = task->step->state;
+  SortEntry *entries;
+  uint32_t count;
+  TRY(sorter_bucket(&profile->sorting.sorter, (uint32_t)task->index, task->scratch, &entries,
+                    &count));
+  uint64_t *weights = ARENA_ARRAY(task->scratch, uint64_t, count);
+  for (uint32_t i = 0; weights && i < count; i++)
+    weights[i] =
+        census_counts(&profile->portraits[order_group(&entries[i].key)].values)[entries[i].number];
+  TRY(weights ? turn_take(task, &profile->merging) : ERR_MEMORY);
+  for (uint32_t i = 0; i < count; i++)
+    pass_value(&profile->portraits[order_group(&entries[i].key)], entries[i].number, weights[i]);
+  turn_give(task, &profile->merging);
+  return OK;
+}
+
+/* --- The quartiles --- */
+
+static Status read_quantities(Task *task, Batch *batch, Portrait *portrait, const Cell *cells,
+                              uint32_t count, Numbers *numbers) {
+  TRY(batch_of_column(batch, cells, count));
+  return task_read_quantities(task, batch, 0, portrait->field, numbers, &portrait->figures.in_utc);
+}
+
+/* Where values come in whole steps, every bin holds equally many steps, so that none looks empty
+ * for want of one. */
+static void lay_out_bins(Portrait *portrait) {
+  Figures *figures = &portrait->figures;
+  Kind kind = field_kind(portrait->field);
+  double step = kind == KIND_DATE ? SECONDS_PER_DAY : 1;
+  double span =
+      number_to_double(number_subtract(figures->quartiles[GREATEST], figures->quartiles[LEAST]));
+  if (!isfinite(span) || span == 0) {
+    figures->bin_width = INFINITY;
+    figures->bin_count = 1;
+  } else if (portrait->dirt.has_fractions) {
+    figures->bin_width = span / MAX_BINS;
+    figures->bin_count = MAX_BINS;
+  } else {
+    figures->bin_width = ceil((span / step + 1) / MAX_BINS) * step;
+    figures->bin_count = (uint32_t)fmin(span / figures->bin_width + 1, MAX_BINS);
+  }
+}
+
+Status profile_find_quartiles(Task *task, Batch *batch) {
+  Portrait *portrait = &((Profile *)task->step->state)->portraits[task->index];
+  Figures *figures = &portrait->figures;
+  if (!has_figures(portrait))
+    return OK;
+  Numbers picks;
+  TRY(read_quantities(task, batch, portrait, figures->picks, COUNT_OF(figures->picks), &picks));
+  for (size_t quartile = 0; quartile < QUARTILES; quartile++)
+    figures->quartiles[quartile] =
+        percentile_blend(picks.values[2 * quartile], picks.values[2 * quartile + 1],
+                         quartile_place(portrait, (int)quartile).weight);
+  figures->centre = picks.values[2 * (size_t)MEDIAN];
+  lay_out_bins(portrait);
+  return OK;
+}
+
+/* --- Sums, bins and outliers --- */
+
+/* Where the product would not be exact, it is built by doubling. */
+static Status add_times(Sum *sum, Number number, uint64_t times, Arena *arena) {
+  Number product =
+      times == 1 ? number : number_multiply(number, number_from_integer((int64_t)times));
+  if (times == 1 || !number_is_double(product))
+    return sum_add(sum, product, arena);
+  Sum power = {0};
+  TRY(sum_add(&power, number, arena));
+  for (; times > 0; times /= 2) {
+    Sum copy = {0};
+    TRY(times % 2 ? sum_merge(sum, &power, arena) : OK);
+    TRY(sum_merge(&copy, &power, arena));
+    TRY(sum_merge(&power, &copy, arena));
+  }
+  return OK;
+}
+
+/* An outlier lies further from the middle half than one and a half times its width. */
+static Status add_up(const Figures *figures, Numbers numbers, const uint64_t *weights,
+                     uint32_t count, Totals *totals, Arena *scratch) {
+  double least = number_to_double(figures->quartiles[LEAST]);
+  Number reach =
+      number_multiply(number_subtract(figures->quartiles[UPPER], figures->quartiles[LOWER]),
+                      (Number){.digits = 15, .scale = 1});
+  double low = number_to_double(number_subtract(figures->quartiles[LOWER], reach));
+  double high = number_to_double(number_add(figures->quartiles[UPPER], reach));
+  for (uint32_t i = 0; i < count; i++) {
+    if (numbers.missing[i])
+      continue;
+    Number offset = number_subtract(numbers.values[i], figures->centre);
+    TRY(add_times(&totals->values, numbers.values[i], weights[i], scratch));
+    TRY(add_times(&totals->offsets, offset, weights[i], scratch));
+    TRY(add_times(&totals->squares, number_multiply(offset, offset), weights[i], scratch));
+    double value = number_to_double(numbers.values[i]), bin = (value - least) / figures->bin_width;
+    totals->bins[bin < figures->bin_count ? (uint32_t)bin : figures->bin_count - 1] += weights[i];
+    totals->outliers += value < low || value > high ? weights[i] : 0;
+  }
+  return OK;
+}
+
+static Status merge_totals(Totals *whole, const Totals *part, Arena *arena) {
+  for (uint32_t bin = 0; bin < MAX_BINS; bin++)
+    whole->bins[bin] += part->bins[bin];
+  whole->outliers += part->outliers;
+  TRY(sum_merge(&whole->values, &part->values, arena));
+  TRY(sum_merge(&whole->offsets, &part->offsets, arena));
+  return sum_merge(&whole->squares, &part->squares, arena);
+}
+
+Status profile_measure(Task *task, Batch *batch) {
+  Page page = task_page(task);
+  Portrait *portrait = page.portrait;
+  if (!has_figures(portrait))
+    return OK;
+  Cell *cells = ARENA_ARRAY(task->scratch, Cell, page.count);
+  for (uint32_t i = 0, id = page.first; cells && i < page.count; i++, id++)
+    cells[i] = portrait->fits[id] ? census_cells(&portrait->values)[id] : NULL_CELL;
+  Numbers numbers;
+  Totals totals = {0};
+  TRY(cells ? read_quantities(task, batch, portrait, cells, page.count, &numbers) : ERR_MEMORY);
+  TRY(add_up(&portrait->figures, numbers, census_counts(&portrait->values) + page.first, page.count,
+             &totals, task->scratch));
+  Turn *turn = &((Profile *)task->step->state)->merging;
+  TRY(turn_take(task, turn));
+  TRY(merge_totals(&portrait->figures.totals, &totals, &task->step->arena));
+  turn_give(task, turn);
+  return OK;
+}

@@ -1,0 +1,144 @@
+/* The sink behind summaryStatistics. Its second input is the first without its duplicate rows. */
+#include "operators/profile/profile.h"
+
+enum { LARGEST_PAGE = 2048, BYTES_PER_VALUE = 16 };
+
+static Status plan(Node *node, Error *error) {
+  Columns all;
+  TRY(node_all_columns(node, node->inputs[0], &all));
+  return node_key_layout(node, node->inputs[0], all, node->config, error);
+}
+
+static Status count_column(Task *task, Batch view, KeyLayout layout, uint32_t column) {
+  Portrait *portrait = &((Profile *)task->step->state)->portraits[column];
+  KeyColumn key = layout.columns[column];
+  key.column = 0;
+  layout.columns = &key;
+  layout.count = 1;
+  TRY(batch_project(&view, &column, 1));
+  const Cell *cells = batch_cells(&view, 0);
+  Keys keys;
+  TRY(cells ? keys_encode(&layout, &view, task->room, &keys) : ERR_MEMORY);
+  TRY(turn_take(task, &portrait->counting));
+  TRY(census_add(&portrait->values, &keys, cells, NULL, task->scratch));
+  turn_give(task, &portrait->counting);
+  return OK;
+}
+
+static Status count_values(Task *task, Batch *batch) {
+  const KeyLayout *layout = task->step->config;
+  ((Profile *)task->step->state)->rows += batch->count;
+  ArenaMark mark = arena_mark(task->scratch);
+  for (uint32_t column = 0; column < layout->count; column++) {
+    TRY(count_column(task, *batch, *layout, column));
+    arena_rewind(task->scratch, mark);
+  }
+  return OK;
+}
+
+static Status start(Step *step) {
+  Profile *profile = step->state;
+  const Schema *schema = &step->node->schema;
+  profile->pages = buffer_make(&step->host->memory);
+  profile->sorting.sorter = sorter_make(step->host);
+  if (!(profile->portraits = ARENA_ZEROED(&step->arena, Portrait, schema->count)))
+    return ERR_MEMORY;
+  for (uint32_t column = 0; column < schema->count; column++) {
+    Portrait *portrait = &profile->portraits[column];
+    portrait->field = &schema->fields[column];
+    portrait->values = census_make(step->host);
+    portrait->folded = key_table_make(step->host);
+    for (List list = 0; list < LIST_KINDS; list++)
+      portrait->lists[list] = census_make(step->host);
+  }
+  return step_read(step, 0, count_values);
+}
+
+static Status lay_out_pages(Step *step) {
+  Profile *profile = step->state;
+  uint32_t most = (uint32_t)min_size(step->host->batch_bytes / BYTES_PER_VALUE + 1, LARGEST_PAGE);
+  for (uint32_t column = 0; column < step->node->schema.count; column++) {
+    Portrait *portrait = &profile->portraits[column];
+    uint32_t size = census_size(&portrait->values);
+    key_table_free(&portrait->values.table);
+    if (!(portrait->fits = ARENA_ARRAY(&step->arena, bool, size)))
+      return ERR_MEMORY;
+    for (uint32_t first = 0; first < size; first += most) {
+      Page page = {portrait, first, (uint32_t)min_size(size - first, most)};
+      TRY(buffer_append(&profile->pages, &page, sizeof page));
+    }
+  }
+  return OK;
+}
+
+static Status count_distinct_rows(Task *task, Batch *batch) {
+  ((Profile *)task->step->state)->distinct_rows += batch->count;
+  return OK;
+}
+
+/* No row is repeated if some column has no repeats. */
+static Status look_for_duplicates(Step *step) {
+  Profile *profile = step->state;
+  for (uint32_t column = 0; column < step->node->schema.count; column++) {
+    if (census_size(&profile->portraits[column].values) == profile->rows) {
+      profile->distinct_rows = profile->rows;
+      return step_tasks(step, 0, pass_batch_on);
+    }
+  }
+  return step_read(step, 1, count_distinct_rows);
+}
+
+static Status deal(Task *task, Batch *batch) {
+  (void)batch;
+  return task_deal_entries(task, &((Profile *)task->step->state)->sorting);
+}
+
+static Status prepare(Step *step, Error *error) {
+  (void)error;
+  enum { COUNT, EXAMINE, DEAL, PICK, FIND_QUARTILES, MEASURE, FIND_DUPLICATES };
+  Profile *profile = step->state;
+  Sorter *sorter = &profile->sorting.sorter;
+  switch (step->phase) {
+  case COUNT:
+    return start(step);
+  case EXAMINE:
+    TRY(lay_out_pages(step));
+    return step_tasks(step, BUFFER_COUNT(&profile->pages, Page), profile_examine);
+  case DEAL:
+    return step_deal_entries(step, &profile->sorting, sorter->count * sizeof(SortEntry), deal);
+  case PICK:
+    return step_tasks(step, sorter->bucket_count, profile_pick);
+  case FIND_QUARTILES:
+    sorter_free(sorter);
+    return step_tasks(step, step->node->schema.count, profile_find_quartiles);
+  case MEASURE:
+    return step_tasks(step, BUFFER_COUNT(&profile->pages, Page), profile_measure);
+  case FIND_DUPLICATES:
+    return look_for_duplicates(step);
+  default:
+    return profile_give_results(step);
+  }
+}
+
+static void close_profile(Step *step) {
+  Profile *profile = step->state;
+  for (uint32_t column = 0; profile->portraits && column < step->node->schema.count; column++) {
+    Portrait *portrait = &profile->portraits[column];
+    census_free(&portrait->values);
+    key_table_free(&portrait->folded);
+    for (List list = 0; list < LIST_KINDS; list++)
+      census_free(&portrait->lists[list]);
+  }
+  buffer_free(&profile->pages);
+  sorter_free(&profile->sorting.sorter);
+}
+
+const Operator profile_operator = {
+    .name = "profile",
+    .config_size = sizeof(KeyLayout),
+    .state_size = sizeof(Profile),
+    .reads_once = true,
+    .plan = plan,
+    .prepare = prepare,
+    .close = close_profile,
+};
