@@ -110,6 +110,17 @@ size_t edit_distance(Slice a, Slice b, size_t bound) {
   return distance > bound ? bound + 1 : distance;
 }
 
+bool one_slip_apart(Slice a, Slice b) {
+  enum { TWO_CODES = 8 };
+  drop_shared_ends(&a, &b);
+  if (max_size(a.size, b.size) > TWO_CODES)
+    return false;
+  int32_t first = a.size > 0 ? utf8_next(&a) : 0, other_first = b.size > 0 ? utf8_next(&b) : 0;
+  if (a.size == 0 || b.size == 0)
+    return a.size == b.size;
+  return utf8_next(&a) == other_first && utf8_next(&b) == first && a.size + b.size == 0;
+}
+
 /* Pairs each character of `a` with the first free one like it nearby in `b`. Marks those in
  * `taken`, moves the paired ones of `a` to its front, and gives how many they are. */
 static size_t pair_up(Codes *a, const Codes *b, bool *taken) {

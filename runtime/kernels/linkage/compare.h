@@ -1,0 +1,30 @@
+/* How alike two rows are in each column, as one of a few levels. What a level is worth is learnt.
+ */
+#ifndef LIMPA_KERNELS_LINKAGE_COMPARE_H
+#define LIMPA_KERNELS_LINKAGE_COMPARE_H
+
+#include "kernels/linkage/roster.h"
+
+typedef enum Level {
+  LEVEL_MISSING, /* in either row */
+  LEVEL_DIFFERENT,
+  LEVEL_FAINT,
+  LEVEL_PARTLY,
+  LEVEL_RENUMBERED, /* alike but for their digits, as the models of one product are */
+  LEVEL_ALIKE,
+  LEVEL_SWAPPED, /* one row has it in the next column */
+  LEVEL_CLOSE,
+  LEVEL_TYPO,
+  LEVEL_SAME, /* plus the value's rarity */
+  LEVELS = LEVEL_SAME + RARITIES
+} Level;
+
+/* Writes `width` levels for each pair. From any thread. */
+void compare_pairs(const Roster *roster, const Pair *pairs, size_t count, uint8_t *levels);
+
+/* Whether a level says that the two may be one value, written twice. */
+static inline bool level_agrees(const Attribute *attribute, unsigned level) {
+  return level >= (attribute->kind == KIND_TEXT ? LEVEL_ALIKE : LEVEL_SWAPPED);
+}
+
+#endif

@@ -1,0 +1,99 @@
+#include "kernels/linkage/learning.h"
+
+#include "kernels/linkage/bits.h"
+
+/* Until relatives have had their chance to be found, duplicates are held to what is usual. */
+enum { FIRST_SEARCH = 2, FIRST_FREE_ROUND = 10, LAST_SEARCH = 24 };
+
+/* Relatives are handicapped by so many bits while learning. A kind that explains its pairs no
+ * better than a run of bad luck in duplicates would then dies out. */
+#define HANDICAP 1.0
+#define NEGLIGIBLE_BITS 16
+#define FEWEST_RELATIVES 0.25
+
+Status learning_init(Learning *learning, const Roster *roster, Arena *arena) {
+  uint32_t width = roster->width;
+  *learning = (Learning){.model = {.roster = roster, .count = FIRST_RELATIVES},
+                         .levels = buffer_make(arena->memory),
+                         .at_random = ARENA_ZEROED(arena, ByLevel, width),
+                         .in_sample = ARENA_ZEROED(arena, ByLevel, width),
+                         .by_chance = ARENA_ZEROED(arena, ByLevel, width)};
+  for (unsigned i = 0; i < MOST_KINSHIPS; i++) {
+    Kinship *kinship = &learning->model.kinships[i];
+    kinship->weights = ARENA_ZEROED(arena, ByLevel, width);
+    kinship->tallies = ARENA_ZEROED(arena, ByLevel, width);
+    kinship->apart = ARENA_ZEROED(arena, bool, width);
+    if (!kinship->weights || !kinship->tallies || !kinship->apart)
+      return ERR_MEMORY;
+  }
+  return learning->at_random && learning->in_sample && learning->by_chance ? OK : ERR_MEMORY;
+}
+
+Status learning_start(Learning *learning, Arena *arena) {
+  Model *model = &learning->model;
+  if (!(learning->beliefs = ARENA_ARRAY(arena, double, learning_pairs(learning))))
+    return ERR_MEMORY;
+  for (size_t pair = 0; pair < learning_pairs(learning); pair++)
+    tally_levels(learning->in_sample, model->roster->width, learning_levels(learning, pair), 1);
+  model->kinships[DUPLICATES].pairs = 0.1 * model->roster->distinct / learning->stride;
+  estimate_chances(learning);
+  estimate_kinship(learning, &model->kinships[DUPLICATES], false);
+  return OK;
+}
+
+/* The probability of each kinship. */
+static void believe(const Model *model, const uint8_t *levels, double *beliefs) {
+  double bits[MOST_KINSHIPS], most = 0, sum = 0;
+  for (unsigned i = 0; i < model->count; i++) {
+    bits[i] = i == STRANGERS ? 0 : kinship_bits(&model->kinships[i], model->roster->width, levels);
+    bits[i] -= i >= FIRST_RELATIVES ? HANDICAP : 0;
+    most = most_of(most, bits[i]);
+  }
+  for (unsigned i = 0; i < model->count; i++) {
+    beliefs[i] = bits[i] + NEGLIGIBLE_BITS > most ? odds_of_bits(bits[i] - most) : 0;
+    sum += beliefs[i];
+  }
+  for (unsigned i = 0; i < model->count; i++)
+    beliefs[i] /= sum;
+}
+
+static void expect(Learning *learning) {
+  Model *model = &learning->model;
+  uint32_t width = model->roster->width;
+  for (unsigned i = 0; i < model->count; i++) {
+    model->kinships[i].pairs = 0;
+    memset(model->kinships[i].tallies, 0, width * sizeof(ByLevel));
+  }
+  for (size_t pair = 0; pair < learning_pairs(learning); pair++) {
+    const uint8_t *levels = learning_levels(learning, pair);
+    double beliefs[MOST_KINSHIPS] = {0};
+    believe(model, levels, beliefs);
+    learning->beliefs[pair] = beliefs[DUPLICATES];
+    for (unsigned i = 0; i < model->count; i++)
+      if (i != STRANGERS && beliefs[i] > 0) {
+        model->kinships[i].pairs += beliefs[i];
+        tally_levels(model->kinships[i].tallies, width, levels, beliefs[i]);
+      }
+  }
+}
+
+static void drop_extinct(Model *model) {
+  for (unsigned i = model->count; i-- > FIRST_RELATIVES;)
+    if (model->kinships[i].pairs < FEWEST_RELATIVES) {
+      Kinship extinct = model->kinships[i];
+      model->kinships[i] = model->kinships[--model->count];
+      model->kinships[model->count] = extinct;
+    }
+}
+
+void learning_round(Learning *learning, unsigned round) {
+  Model *model = &learning->model;
+  expect(learning);
+  drop_extinct(model);
+  estimate_chances(learning);
+  if (round >= FIRST_SEARCH && round <= LAST_SEARCH && model->count < MOST_KINSHIPS)
+    find_relatives(learning, round);
+  estimate_kinship(learning, &model->kinships[DUPLICATES], round >= FIRST_FREE_ROUND);
+  for (unsigned i = FIRST_RELATIVES; i < model->count; i++)
+    estimate_kinship(learning, &model->kinships[i], true);
+}

@@ -1,0 +1,55 @@
+/* Learns a Model with no labels, by expectation and maximisation over the candidate pairs of a
+ * sample of the rows. Pairs taken at random show what strangers are like. */
+#ifndef LIMPA_KERNELS_LINKAGE_LEARNING_H
+#define LIMPA_KERNELS_LINKAGE_LEARNING_H
+
+#include "kernels/linkage/model.h"
+
+enum { LEARNING_ROUNDS = 40 };
+
+typedef struct Learning {
+  Model model;
+  uint32_t stride;    /* the sample is one row in so many */
+  Buffer levels;      /* of its candidate pairs */
+  ByLevel *at_random; /* for each column, how many random pairs were at each level */
+  ByLevel *in_sample; /* and how many of the sample's */
+  ByLevel *by_chance; /* the share of strangers that are: Fellegi and Sunter's u */
+  double *beliefs;    /* for each pair of the sample, the probability that they are duplicates */
+} Learning;
+
+/* The caller then appends to `levels`, and counts random pairs. */
+Status learning_init(Learning *learning, const Roster *roster, Arena *arena);
+
+static inline size_t learning_pairs(const Learning *learning) {
+  return learning->levels.size / learning->model.roster->width;
+}
+
+static inline const uint8_t *learning_levels(const Learning *learning, size_t pair) {
+  return BUFFER_ITEMS(&learning->levels, uint8_t) + pair * learning->model.roster->width;
+}
+
+/* Adds `amount` to each column's count of the pair's level. */
+static inline void tally_levels(ByLevel *tallies, uint32_t width, const uint8_t *levels,
+                                double amount) {
+  for (uint32_t i = 0; i < width; i++)
+    tallies[i][levels[i]] += amount;
+}
+
+Status learning_start(Learning *learning, Arena *arena);
+
+/* Call it for each round in order. */
+void learning_round(Learning *learning, unsigned round);
+
+/* --- estimates.c: from tallies to weights --- */
+
+void estimate_chances(Learning *learning);
+
+/* Unless it is to `learn`, its tallies are left aside, and what is usual stands for them. */
+void estimate_kinship(const Learning *learning, Kinship *kinship, bool learn);
+
+/* --- relatives.c --- */
+
+/* Looks among the pairs that pass for duplicates for a kind that cannot be, and adds it. */
+void find_relatives(Learning *learning, unsigned round);
+
+#endif

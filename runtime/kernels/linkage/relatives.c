@@ -1,0 +1,104 @@
+/* Proposes kinds of relatives. A pair that passes for duplicates, though it differs in a name or in
+ * most of what the columns tell, is tried as a pattern; the pattern that most such pairs follow
+ * becomes a kinship. Learning then shows whether it explains them better. */
+#include "kernels/linkage/learning.h"
+#include "kernels/random.h"
+
+enum { TRIALS = 12, MOST_SUSPECTS = 512 };
+
+#define LEAST_BELIEF 0.05
+#define MOST_APART 0.55
+
+static bool differs(const Roster *roster, const uint8_t *levels, uint32_t column) {
+  return levels[column] != LEVEL_MISSING &&
+         !level_agrees(&roster->attributes[column], levels[column]);
+}
+
+static bool could_be_relatives(const Roster *roster, const uint8_t *levels) {
+  double apart = 0, all = 0;
+  for (uint32_t i = 0; i < roster->width; i++) {
+    const Attribute *attribute = &roster->attributes[i];
+    if (differs(roster, levels, i) && attribute->is_name)
+      return true;
+    apart += differs(roster, levels, i) ? attribute->information : 0;
+    all += attribute->information;
+  }
+  return apart > MOST_APART * all;
+}
+
+static bool follows(const Roster *roster, const uint8_t *levels, const uint8_t *pattern) {
+  for (uint32_t i = 0; i < roster->width; i++)
+    if (levels[i] != LEVEL_MISSING && differs(roster, levels, i) != differs(roster, pattern, i))
+      return false;
+  return true;
+}
+
+typedef struct Suspects {
+  size_t count, all; /* those drawn, and of how many */
+  size_t pairs[MOST_SUSPECTS];
+} Suspects;
+
+static void draw_suspects(const Learning *learning, unsigned round, Suspects *suspects) {
+  suspects->all = 0;
+  for (size_t pair = 0; pair < learning_pairs(learning); pair++) {
+    if (learning->beliefs[pair] < LEAST_BELIEF ||
+        !could_be_relatives(learning->model.roster, learning_levels(learning, pair)))
+      continue;
+    size_t seen = suspects->all++;
+    size_t place = seen < MOST_SUSPECTS ? seen : random_below(round, pair, seen + 1);
+    if (place < MOST_SUSPECTS)
+      suspects->pairs[place] = pair;
+  }
+  suspects->count = min_size(suspects->all, MOST_SUSPECTS);
+}
+
+/* How many of the sample's duplicates follow a pattern. They are added to `tallies`, if given. */
+static double count_followers(const Learning *learning, const Suspects *suspects,
+                              const uint8_t *pattern, ByLevel *tallies) {
+  const Roster *roster = learning->model.roster;
+  double count = 0, scale = (double)suspects->all / (double)suspects->count;
+  for (size_t i = 0; i < suspects->count; i++) {
+    const uint8_t *levels = learning_levels(learning, suspects->pairs[i]);
+    if (!follows(roster, levels, pattern))
+      continue;
+    count += scale * learning->beliefs[suspects->pairs[i]];
+    if (tallies)
+      tally_levels(tallies, roster->width, levels, scale * learning->beliefs[suspects->pairs[i]]);
+  }
+  return count;
+}
+
+static bool is_known(const Model *model, const uint8_t *pattern) {
+  for (unsigned i = FIRST_RELATIVES; i < model->count; i++) {
+    uint32_t column = 0;
+    while (column < model->roster->width &&
+           model->kinships[i].apart[column] == differs(model->roster, pattern, column))
+      column++;
+    if (column == model->roster->width)
+      return true;
+  }
+  return false;
+}
+
+void find_relatives(Learning *learning, unsigned round) {
+  Model *model = &learning->model;
+  Suspects suspects;
+  draw_suspects(learning, round, &suspects);
+  const uint8_t *best = NULL;
+  double most = 0;
+  for (unsigned trial = 0; trial < TRIALS && suspects.count > 0; trial++) {
+    size_t pair = suspects.pairs[random_below(round, trial, suspects.count)];
+    const uint8_t *pattern = learning_levels(learning, pair);
+    double count =
+        is_known(model, pattern) ? 0 : count_followers(learning, &suspects, pattern, NULL);
+    best = count > most ? pattern : best;
+    most = count > most ? count : most;
+  }
+  if (!best)
+    return;
+  Kinship *relatives = &model->kinships[model->count++];
+  memset(relatives->tallies, 0, model->roster->width * sizeof(ByLevel));
+  relatives->pairs = count_followers(learning, &suspects, best, relatives->tallies);
+  for (uint32_t i = 0; i < model->roster->width; i++)
+    relatives->apart[i] = differs(model->roster, best, i);
+}

@@ -1,0 +1,121 @@
+/* The table that is searched for near-duplicates, as linkage sees it: each column is a dictionary
+ * of plain values, and each row a list of their ids. Ids follow first appearance, so nothing that
+ * is computed from them depends on a hash seed.
+ *
+ * The order of calls: add values and rows; roster_find_copies; attribute_survey; roster_judge. */
+#ifndef LIMPA_KERNELS_LINKAGE_ROSTER_H
+#define LIMPA_KERNELS_LINKAGE_ROSTER_H
+
+#include "kernels/key_table.h"
+
+/* Values that are not equal are compared by so many of their bytes. */
+enum { COMPARED_BYTES = 255 };
+
+/* Values fall into classes by how many rows have them: 2, up to 4, up to 8 ... */
+enum { RARITIES = 23 };
+
+typedef struct Value {
+  const char *bytes; /* padded */
+  uint32_t size;
+  uint32_t rows; /* copies not counted */
+} Value;
+
+typedef struct Attribute {
+  Kind kind;
+  KeyTable table;
+  Arena texts;
+  Buffer values;
+  uint32_t filled; /* rows that have a value, copies too */
+  /* Sums over its values, by attribute_survey: */
+  _Atomic uint64_t rows, bytes, letters, spaces;
+  _Atomic uint64_t rows_by_rarity[RARITIES], pairs_by_rarity[RARITIES];
+  _Atomic uint32_t *word_counts; /* by hash: about how many values have a word */
+  uint32_t word_mask;
+  /* By roster_judge: */
+  double collision;   /* the chance that two of its values are equal */
+  double information; /* about how many bits it tells of a row */
+  bool is_serial;     /* codes of which none repeats: it may just label the rows */
+  bool is_long;       /* titles and descriptions */
+  bool is_name;       /* duplicates mostly agree on it */
+} Attribute;
+
+typedef struct Pair {
+  uint32_t left, right; /* rows, the earlier first */
+} Pair;
+
+typedef struct Roster {
+  Attribute *attributes;
+  uint32_t width, rows;
+  Buffer ids;          /* for each row, the id of each value or NO_KEY, and then of its group */
+  uint32_t *originals; /* for each row, the first that is the same in all columns */
+  uint32_t distinct;   /* rows that are their own originals */
+  uint64_t pairs;      /* of those, within a group */
+  KeyTable wholes;     /* while copies are being found */
+  Buffer firsts, group_sizes;
+} Roster;
+
+/* The caller then sets each attribute's kind. A zeroed roster may be freed. */
+Status roster_init(Roster *roster, Host *host, uint32_t width, Arena *arena);
+void roster_free(Roster *roster);
+
+static inline const uint32_t *roster_row(const Roster *roster, uint32_t row) {
+  return BUFFER_ITEMS(&roster->ids, uint32_t) + (size_t)row * (roster->width + 1);
+}
+
+static inline uint32_t roster_group(const Roster *roster, uint32_t row) {
+  return roster_row(roster, row)[roster->width];
+}
+
+static inline bool roster_is_copy(const Roster *roster, uint32_t row) {
+  return roster->originals[row] != row;
+}
+
+static inline Value *attribute_value(const Attribute *attribute, uint32_t id) {
+  return BUFFER_ITEMS(&attribute->values, Value) + id;
+}
+
+static inline uint32_t attribute_count(const Attribute *attribute) {
+  return (uint32_t)BUFFER_COUNT(&attribute->values, Value);
+}
+
+static inline Slice value_text(const Value *value) {
+  return (Slice){value->bytes, value->size};
+}
+
+static inline double pairs_among(double count) {
+  return count * (count - 1) / 2;
+}
+
+/* Reduces cells to plain values, in `scratch`, and makes keys of them. From any thread. */
+Status plain_values(const Spelling *spelling, const Cell *cells, uint32_t count, uint64_t seed,
+                    Arena *scratch, Slice **texts, Keys *keys);
+
+/* Gives their ids. From one thread at a time, in the order of the rows. */
+Status attribute_add(Attribute *attribute, const Slice *texts, const Keys *keys, uint32_t *ids);
+
+/* Appends rows, from `width + 1` arrays of `count` ids, end to end. */
+Status roster_append(Roster *roster, const uint32_t *ids, uint32_t count);
+
+/* Once all rows are there. */
+Status roster_seal(Roster *roster, Arena *arena);
+
+/* Takes the rows in order. One that is marked in `reviewed` is never taken for a copy. */
+Status roster_find_copies(Roster *roster, uint32_t first, uint32_t end, const uint32_t *reviewed,
+                          Arena *scratch);
+
+/* --- profile.c: what the columns are like --- */
+
+/* Adds some of the values to the sums. From any thread. */
+void attribute_survey(Attribute *attribute, uint32_t first, uint32_t end);
+
+void roster_judge(Roster *roster);
+
+unsigned value_rarity(const Value *value);
+
+/* The same on every machine. */
+uint32_t word_hash(Slice word);
+
+/* At least 1, and more for a word that few of the values have. */
+unsigned word_weight(const Attribute *attribute, uint32_t hash);
+
+#endif

@@ -1,0 +1,362 @@
+/* The stages of the search, in order. Each `start_` function runs between passes and asks for the
+ * next one. Whatever is summed in floating point is summed in a turn, so in one order. */
+#include "operators/linkage.h"
+
+#include "kernels/linkage/bits.h"
+#include "kernels/random.h"
+
+/* The sizes of tasks and samples, in cells, so that a wide table has fewer rows in each. */
+enum {
+  LIGHT_CELLS = 1 << 15,
+  COMPARED_CELLS = 1 << 12,
+  SAMPLE_CELLS = 1 << 16,
+  RANDOM_CELLS = 1 << 19
+};
+enum { FEWEST_SAMPLED = 1000, MOST_SAMPLED = 8000 };
+
+/* The share of duplicates that may be lost by not comparing the rows that least resemble. */
+#define TOLERATED_LOSS 0.0005
+
+static Linkage *linkage_of(const Task *task) {
+  return task->step->state;
+}
+
+static size_t rows_in(const Linkage *linkage, size_t cells) {
+  return cells / linkage->roster.width + 1;
+}
+
+static Stretch light_stretch(const Task *task) {
+  return task_stretch(task, rows_in(linkage_of(task), LIGHT_CELLS), linkage_of(task)->roster.rows);
+}
+
+static Status light_tasks(Step *step, BatchFunction work) {
+  const Linkage *linkage = step->state;
+  return step_tasks(step, tasks_for(linkage->roster.rows, rows_in(linkage, LIGHT_CELLS)), work);
+}
+
+/* --- Reading --- */
+
+static Status start_reading(Step *step, Linkage *linkage) {
+  const LinkageConfig *config = step->config;
+  linkage->pairs = linkage->origins = linkage->resemblances = buffer_make(&step->host->memory);
+  linkage->chains = arena_make(&step->host->memory);
+  linkage->links.sorter = sorter_make(step->host);
+  linkage->blocking.roster = &linkage->roster;
+  grouping_start(&linkage->grouping, step->host, &config->groups, false);
+  TRY(roster_init(&linkage->roster, step->host, config->columns.count, &step->arena));
+  for (uint32_t i = 0; i < config->columns.count; i++)
+    linkage->roster.attributes[i].kind =
+        node_spelling(step->node->inputs[0], config->columns.items[i])->kind;
+  linkage->column_turns = ARENA_ZEROED(&step->arena, Turn, config->columns.count);
+  return linkage->column_turns ? step_read(step, 0, linkage_read_rows) : ERR_MEMORY;
+}
+
+static Status start_vetoes(Step *step, Linkage *linkage) {
+  grouping_free(&linkage->grouping);
+  TRY(roster_seal(&linkage->roster, &step->arena));
+  TRY(clusters_init(&linkage->clusters, linkage->roster.rows, &step->arena));
+  return step->node->input_count > 1 ? step_read(step, 1, linkage_read_vetoes)
+                                     : step_tasks(step, 0, pass_batch_on);
+}
+
+static Status find_copies(Task *task, Batch *batch) {
+  Linkage *linkage = linkage_of(task);
+  Stretch rows = light_stretch(task);
+  TRY(turn_take(task, &linkage->turn));
+  return roster_find_copies(&linkage->roster, rows.first, rows.end, linkage->clusters.last_vetoes,
+                            batch->scratch);
+}
+
+static Status start_copies(Step *step, Linkage *linkage) {
+  (void)linkage;
+  return light_tasks(step, find_copies);
+}
+
+static Status survey_values(Task *task, Batch *batch) {
+  (void)batch;
+  Roster *roster = &linkage_of(task)->roster;
+  Stretch ids = light_stretch(task); /* no column has more values than there are rows */
+  for (Attribute *column = roster->attributes; column < roster->attributes + roster->width;
+       column++)
+    attribute_survey(column, ids.first, (uint32_t)min_size(ids.end, attribute_count(column)));
+  return OK;
+}
+
+static Status start_survey(Step *step, Linkage *linkage) {
+  (void)linkage;
+  return light_tasks(step, survey_values);
+}
+
+/* --- Blocking --- */
+
+static Status draw_sketches(Task *task, Batch *batch) {
+  (void)batch;
+  Stretch rows = light_stretch(task);
+  sketches_draw(&linkage_of(task)->blocking.sketches, &linkage_of(task)->roster, rows.first,
+                rows.end);
+  return OK;
+}
+
+static Status start_sketches(Step *step, Linkage *linkage) {
+  roster_judge(&linkage->roster);
+  TRY(sketches_init(&linkage->blocking.sketches, &linkage->roster, &linkage->chains));
+  return light_tasks(step, draw_sketches);
+}
+
+static Status chain_rows(Task *task, Batch *batch) {
+  Linkage *linkage = linkage_of(task);
+  Stretch rows = light_stretch(task);
+  Keys keys = {.count = rows.end - rows.first};
+  if (!(keys.words = ARENA_ARRAY(batch->scratch, uint64_t, keys.count)))
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < CHAINERS && linkage->chained + i < linkage->blocking.rule_count; i++) {
+    const BlockingRule *rule = &linkage->blocking.rules[linkage->chained + i];
+    blocking_keys(&linkage->blocking, rule, rows.first, &keys);
+    TRY(turn_take(task, &linkage->chainer_turns[i]));
+    TRY(chainer_add(&linkage->chainers[i], rule, rows.first, &keys));
+    turn_give(task, &linkage->chainer_turns[i]);
+  }
+  return OK;
+}
+
+static void reset_chainers(Step *step, Linkage *linkage) {
+  for (unsigned i = 0; i < CHAINERS; i++)
+    chainer_reset(&linkage->chainers[i], step->host);
+}
+
+/* A few rules at a time, to bound the memory; the stage repeats until all are done. */
+static Status start_chains(Step *step, Linkage *linkage) {
+  if (linkage->blocking.rule_count == 0)
+    TRY(blocking_choose_rules(&linkage->blocking, &linkage->chains));
+  else
+    linkage->chained += CHAINERS;
+  linkage->stage -= linkage->chained + CHAINERS < linkage->blocking.rule_count;
+  reset_chainers(step, linkage);
+  return light_tasks(step, chain_rows);
+}
+
+/* The candidates of the task's rows, taking one row in `stride`. A copy has its original. */
+static Pair *find_candidates(Task *task, uint32_t stride, size_t *count) {
+  const Linkage *linkage = linkage_of(task);
+  Stretch rows =
+      task_stretch(task, rows_in(linkage, COMPARED_CELLS) * stride, linkage->roster.rows);
+  Pair *pairs =
+      ARENA_ARRAY(task->scratch, Pair, rows_in(linkage, COMPARED_CELLS) * MOST_CANDIDATES);
+  *count = 0;
+  for (uint32_t from = rows.first; pairs && from < rows.end; from += stride) {
+    uint32_t row = from + (uint32_t)random_below(0, from, stride);
+    if (row < rows.end)
+      *count += blocking_candidates(&linkage->blocking, row, linkage->bar, pairs + *count);
+  }
+  return pairs;
+}
+
+static Status candidate_tasks(Step *step, uint32_t stride, BatchFunction work) {
+  const Linkage *linkage = step->state;
+  size_t size = rows_in(linkage, COMPARED_CELLS) * stride;
+  return step_tasks(step, tasks_for(linkage->roster.rows, size), work);
+}
+
+/* --- Learning --- */
+
+static size_t random_pair_count(const Linkage *linkage) {
+  size_t rows = linkage->roster.rows, all = rows * (rows - 1) / 2;
+  return min_size(all, min_size(rows_in(linkage, RANDOM_CELLS), RANDOM_CELLS / 8));
+}
+
+/* A small table's pairs are each taken once: every row with the next, then with the second next. */
+static Pair random_pair(const Linkage *linkage, uint32_t draw) {
+  uint64_t rows = linkage->roster.rows, row = draw % rows, gap = draw / rows;
+  if (random_pair_count(linkage) < rows * (rows - 1) / 2) {
+    row = random_below(1, draw, rows);
+    gap = random_below(2, draw, rows - 1);
+  }
+  return (Pair){(uint32_t)row, (uint32_t)((row + gap + 1) % rows)};
+}
+
+static Status compare_at_random(Task *task, Batch *batch) {
+  Linkage *linkage = linkage_of(task);
+  const Roster *roster = &linkage->roster;
+  Stretch draws = task_stretch(task, rows_in(linkage, COMPARED_CELLS), random_pair_count(linkage));
+  Pair *pairs = ARENA_ARRAY(batch->scratch, Pair, draws.end - draws.first);
+  size_t count = 0;
+  for (uint32_t draw = draws.first; pairs && draw < draws.end; draw++) {
+    Pair pair = random_pair(linkage, draw);
+    pairs[count] = (Pair){roster->originals[pair.left], roster->originals[pair.right]};
+    count += pairs[count].left != pairs[count].right;
+  }
+  const uint8_t *levels = task_compare(task, pairs, count);
+  TRY(levels ? turn_take(task, &linkage->turn) : ERR_MEMORY);
+  for (size_t i = 0; i < count; i++)
+    tally_levels(linkage->learning.at_random, roster->width, levels + i * roster->width, 1);
+  return OK;
+}
+
+static Status start_random_pairs(Step *step, Linkage *linkage) {
+  reset_chainers(step, linkage);
+  TRY(learning_init(&linkage->learning, &linkage->roster, &step->arena));
+  uint64_t tasks = tasks_for(random_pair_count(linkage), rows_in(linkage, COMPARED_CELLS));
+  return step_tasks(step, tasks, compare_at_random);
+}
+
+static Status sample_candidates(Task *task, Batch *batch) {
+  (void)batch;
+  Linkage *linkage = linkage_of(task);
+  const Sketch *sketches = linkage->blocking.sketches.rows;
+  size_t count;
+  const Pair *pairs = find_candidates(task, linkage->learning.stride, &count);
+  const uint8_t *levels = task_compare(task, pairs, count);
+  TRY(levels ? turn_take(task, &linkage->turn) : ERR_MEMORY);
+  for (size_t i = 0; i < count; i++) {
+    uint8_t points = (uint8_t)resemblance(&sketches[pairs[i].left], &sketches[pairs[i].right]);
+    TRY(buffer_append(&linkage->resemblances, &points, 1));
+  }
+  return buffer_append(&linkage->learning.levels, levels, count * linkage->roster.width);
+}
+
+static Status start_sample(Step *step, Linkage *linkage) {
+  size_t rows = min_size(max_size(rows_in(linkage, SAMPLE_CELLS), FEWEST_SAMPLED), MOST_SAMPLED);
+  linkage->learning.stride = (uint32_t)max_size(tasks_for(linkage->roster.distinct, rows), 1);
+  return candidate_tasks(step, linkage->learning.stride, sample_candidates);
+}
+
+static Status learn(Task *task, Batch *batch) {
+  (void)batch;
+  TRY(turn_take(task, &linkage_of(task)->turn));
+  learning_round(&linkage_of(task)->learning, (unsigned)task->index);
+  return OK;
+}
+
+static Status start_learning(Step *step, Linkage *linkage) {
+  TRY(learning_start(&linkage->learning, &step->arena));
+  return step_tasks(step, LEARNING_ROUNDS, learn);
+}
+
+/* --- Linking --- */
+
+/* The resemblance that nearly all of the sample's duplicates reach. A small table needs none. */
+static unsigned choose_bar(const Linkage *linkage) {
+  const Learning *learning = &linkage->learning;
+  double duplicates[FULL_RESEMBLANCE + 1] = {0};
+  for (size_t pair = 0; pair < learning_pairs(learning); pair++)
+    duplicates[(uint8_t)linkage->resemblances.bytes[pair]] += learning->beliefs[pair];
+  double spare = TOLERATED_LOSS * learning->model.kinships[DUPLICATES].pairs;
+  unsigned bar = 0;
+  while (learning->stride > 1 && bar < FULL_RESEMBLANCE / 2 && duplicates[bar] <= spare)
+    spare -= duplicates[bar++];
+  return bar;
+}
+
+/* Sorts by falling weight, to a thousandth of a bit. */
+static SortEntry link_entry(Pair pair, double weight) {
+  uint64_t rank = (uint64_t)((MOST_BITS - most_of(least_of(weight, MOST_BITS), -MOST_BITS)) * 1024);
+  return (SortEntry){.key.head = {rank << 40}, .number = key_of_ids(pair.left, pair.right)};
+}
+
+static Pair link_of(const SortEntry *entry) {
+  return (Pair){(uint32_t)(entry->number >> 32), (uint32_t)entry->number};
+}
+
+/* Keeps the task's links, and its copies in their places among them. */
+static Status keep_pairs(Task *task, const SortEntry *links, uint32_t count) {
+  Linkage *linkage = linkage_of(task);
+  Stretch rows = task_stretch(task, rows_in(linkage, COMPARED_CELLS), linkage->roster.rows);
+  TRY(turn_take(task, &linkage->turn));
+  for (uint32_t row = rows.first, at = 0; row < rows.end; row++) {
+    Pair pair = {linkage->roster.originals[row], row};
+    if (pair.left != row)
+      TRY(buffer_append(&linkage->pairs, &pair, sizeof pair));
+    for (; at < count && (pair = link_of(&links[at])).right == row; at++)
+      TRY(buffer_append(&linkage->pairs, &pair, sizeof pair));
+  }
+  return OK;
+}
+
+static Status find_links(Task *task, Batch *batch) {
+  const LinkageConfig *config = task->step->config;
+  Linkage *linkage = linkage_of(task);
+  size_t count;
+  const Pair *pairs = find_candidates(task, 1, &count);
+  const uint8_t *levels = task_compare(task, pairs, count);
+  SortEntry *links = ARENA_ARRAY(batch->scratch, SortEntry, count);
+  if (!levels || !links)
+    return ERR_MEMORY;
+  uint32_t found = 0;
+  for (size_t i = 0; i < count; i++, levels += linkage->roster.width) {
+    double weight = model_weigh(&linkage->learning.model, levels).weight;
+    if (weight >= config->least_weight)
+      links[found++] = link_entry(pairs[i], weight);
+  }
+  TRY(task_add_entries(task, &linkage->links, links, found));
+  return config->keeps_pairs ? keep_pairs(task, links, found) : OK;
+}
+
+static Status start_links(Step *step, Linkage *linkage) {
+  linkage->bar = choose_bar(linkage);
+  return candidate_tasks(step, 1, find_links);
+}
+
+static Status deal_links(Task *task, Batch *batch) {
+  (void)batch;
+  return task_deal_entries(task, &linkage_of(task)->links);
+}
+
+static Status start_dealing(Step *step, Linkage *linkage) {
+  arena_free(&linkage->chains);
+  uint64_t bytes = linkage->links.sorter.count * sizeof(SortEntry);
+  return step_deal_entries(step, &linkage->links, bytes, deal_links);
+}
+
+static Status join_links(Task *task, Batch *batch) {
+  Linkage *linkage = linkage_of(task);
+  SortEntry *entries;
+  uint32_t count;
+  TRY(sorter_bucket(&linkage->links.sorter, (uint32_t)task->index, batch->scratch, &entries,
+                    &count));
+  Pair *links = ARENA_ARRAY(batch->scratch, Pair, count);
+  for (uint32_t i = 0; links && i < count; i++)
+    links[i] = link_of(&entries[i]);
+  TRY(links ? turn_take(task, &linkage->turn) : ERR_MEMORY);
+  return clusters_join(&linkage->clusters, &linkage->learning.model, links, count, batch->scratch);
+}
+
+static Status start_joining(Step *step, Linkage *linkage) {
+  return step_tasks(step, linkage->links.sorter.bucket_count, join_links);
+}
+
+static Status number_clusters(Task *task, Batch *batch) {
+  (void)batch;
+  Stretch rows = light_stretch(task);
+  TRY(turn_take(task, &linkage_of(task)->turn));
+  clusters_number(&linkage_of(task)->clusters, &linkage_of(task)->roster, rows.first, rows.end);
+  return OK;
+}
+
+static Status start_numbering(Step *step, Linkage *linkage) {
+  sorter_free(&linkage->links.sorter);
+  return light_tasks(step, number_clusters);
+}
+
+Status linkage_prepare(Step *step, Error *error) {
+  (void)error;
+  static Status (*const STAGES[])(Step *, Linkage *) = {
+      start_reading, start_vetoes,       start_copies,   start_survey,   start_sketches,
+      start_chains,  start_random_pairs, start_sample,   start_learning, start_links,
+      start_dealing, start_joining,      start_numbering};
+  Linkage *linkage = step->state;
+  return linkage->stage < COUNT_OF(STAGES) ? STAGES[linkage->stage++](step, linkage) : OK;
+}
+
+void linkage_close(Step *step) {
+  Linkage *linkage = step->state;
+  reset_chainers(step, linkage);
+  grouping_free(&linkage->grouping);
+  roster_free(&linkage->roster);
+  arena_free(&linkage->chains);
+  sorter_free(&linkage->links.sorter);
+  buffer_free(&linkage->learning.levels);
+  buffer_free(&linkage->resemblances);
+  buffer_free(&linkage->clusters.vetoes);
+  buffer_free(&linkage->pairs);
+  buffer_free(&linkage->origins);
+}

@@ -1,0 +1,71 @@
+/* The search for near-duplicates, as passes of small tasks. The two operators in
+ * cluster_duplicates.c give its result; kernels/linkage does the work. */
+#ifndef LIMPA_OPERATORS_LINKAGE_H
+#define LIMPA_OPERATORS_LINKAGE_H
+
+#include "engine/grouping.h"
+#include "engine/sorting.h"
+#include "kernels/linkage/blocking.h"
+#include "kernels/linkage/clusters.h"
+#include "kernels/linkage/learning.h"
+
+typedef struct LinkageConfig {
+  Columns columns;
+  KeyLayout groups;
+  double least_weight; /* the threshold, in bits */
+  bool keeps_pairs;
+} LinkageConfig;
+
+enum { CHAINERS = 4 };
+
+typedef struct Linkage {
+  unsigned stage;
+  Roster roster;
+  Grouping grouping;
+  Turn *column_turns, turn;
+  Blocking blocking;
+  Arena chains;     /* what only blocking needs */
+  uint32_t chained; /* how many rules were, before this pass */
+  Chainer chainers[CHAINERS];
+  Turn chainer_turns[CHAINERS];
+  Learning learning;
+  Buffer resemblances; /* of the sample's pairs */
+  unsigned bar;        /* the least resemblance that is worth a comparison */
+  Sorting links;
+  Clusters clusters;
+  Buffer pairs, origins; /* if it keeps pairs: the links and copies, and each row's origin */
+  RowCounter counter;
+} Linkage;
+
+/* The hooks `prepare` and `close`. */
+Status linkage_prepare(Step *step, Error *error);
+void linkage_close(Step *step);
+
+/* For the passes that read: the table, and the pairs of row numbers that a review has parted. */
+Status linkage_read_rows(Task *task, Batch *batch);
+Status linkage_read_vetoes(Task *task, Batch *batch);
+
+/* The part of `count` items that a task has, if each has `size`. */
+typedef struct Stretch {
+  uint32_t first, end;
+} Stretch;
+
+static inline Stretch task_stretch(const Task *task, size_t size, size_t count) {
+  return (Stretch){(uint32_t)min_size(task->index * size, count),
+                   (uint32_t)min_size((task->index + 1) * size, count)};
+}
+
+static inline uint64_t tasks_for(size_t count, size_t size) {
+  return (count + size - 1) / size;
+}
+
+/* The levels of some pairs, in the task's scratch, or NULL. */
+static inline uint8_t *task_compare(Task *task, const Pair *pairs, size_t count) {
+  const Roster *roster = &((Linkage *)task->step->state)->roster;
+  uint8_t *levels = pairs ? arena_alloc(task->scratch, count, roster->width) : NULL;
+  if (levels)
+    compare_pairs(roster, pairs, count, levels);
+  return levels;
+}
+
+#endif
