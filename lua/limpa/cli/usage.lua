@@ -179,7 +179,7 @@ usage.commands = {
     flags = {
       { names = "old", help = "The file as it was." },
       { names = "new", help = "The file as it is." },
-      columns("-k --keys", "The columns that identify a row, with commas between."),
+      columns("-k --keys", "The columns that identify a row, with commas between.", true),
       output,
       write,
     },
