@@ -20,6 +20,7 @@ local display = {}
 local FEW_ROWS, FIRST_ROWS = 20, 10
 local COUNTED_ROWS = 1000 -- past so many, a table's length is not worth waiting for
 local NARROW = 20 -- a column is cut to this before others are left out
+local LONGEST_FRACTION = 7 -- with its mark; lining up longer ones wastes the line
 local GAP = "  "
 local MISSING = "∅"
 
@@ -56,7 +57,7 @@ local function align_decimals(column)
     longest = math.max(longest, fractions[row])
   end
   for row, cell in ipairs(column.cells) do
-    if cell:find "%d$" and #cell + longest - fractions[row] <= NARROW then
+    if longest <= LONGEST_FRACTION and cell:find "%d$" then
       column.cells[row] = cell .. (" "):rep(longest - fractions[row])
     end
   end

@@ -1,0 +1,366 @@
+---@meta limpa
+-- scripts/generate writes this file from the declarations in lua/limpa.
+
+---@class limpa.ReplaceSpecificationConstants
+---@field backward fun(field: string|table, extra: any): limpa.Specification
+---@field constant fun(field: string|table, extra: any): limpa.Specification
+---@field forward fun(field: string|table, extra: any): limpa.Specification
+---@field freq fun(field: string|table, extra: any): limpa.Specification
+---@field interpolate fun(field: string|table, extra: any): limpa.Specification
+---@field max fun(field: string|table, extra: any): limpa.Specification
+---@field mean fun(field: string|table, extra: any): limpa.Specification
+---@field median fun(field: string|table, extra: any): limpa.Specification
+---@field min fun(field: string|table, extra: any): limpa.Specification
+---@field skip fun(field: string|table, extra: any): limpa.Specification
+
+---@class limpa.AddSequenceOptions
+---@field field? string # The new column's name.
+---@field start? number # The first row's number.
+---@field step? number # What each further row adds.
+---@field uuid? boolean # Random UUIDs in place of numbers, fixed when the operator is called.
+
+---@class limpa.ColumnsToRowsOptions
+---@field fieldNames? string|string[] # The columns to turn; by default, all that are not in `groupKeys`.
+---@field groupKeys? string|string[] # The columns to repeat on each new row; by default, all the others.
+---@field keyField? string # The column for the names.
+---@field valueField? string # The column for the values.
+---@field dropMissing? boolean # A missing value makes no row.
+
+---@class limpa.ConfigureOptions
+---@field threads? integer # How many threads a run may use; one for each processor by default.
+---@field memoryLimit? number|string # The most that Limpa may hold, in bytes or as "512MB".
+---@field tempDirectory? string # Where temporary files go.
+---@field onNotice? function # Takes each notice, in place of standard error.
+---@field onProgress? function # Called ten times a second during a run with `step`, `pass`, `rows`, `done` and `total`.
+---@field batchBytes? integer # How much text goes through the operators at a time. It changes speed, never results.
+
+---@class limpa.DeriveFieldsOptions
+---@field derivedFields limpa.DerivedFields # As in "price * qty as total, total / 2 as half"; or a list of such and of `{name, function}`.
+---@field dropUnderivedFields? boolean # Keeps only the derived columns, in the order given.
+
+---@class limpa.FillCleanOptions
+---@field rules limpa.Rule[]|string # A list of rules, or the path of a JSON file {"rules": [...]}.
+---@field onError? "error"|"null"|"keep"|"reject" # What becomes of a cell that cannot be converted; by default it stops the run.
+---@field groupKeys? string|string[] # fillForward and fillBackward stay within these groups.
+---@field decimal? "."|"," # toNumber's decimal mark; by default the values settle it.
+---@field percent? "keep"|"divide" # toNumber reads 15% as 15, or with "divide" as 0.15.
+---@field dateFormat? string|string[] # toDate's pattern, such as "MM/DD/YYYY", "excel", "epoch" or "epochMillis", or a list.
+---@field centuryStart? integer # The first year that two digits can mean; 1969 by default.
+
+---@class limpa.FilterRowsOptions
+---@field predicate limpa.Predicate # An expression, a Lua function of the row, or `{all = {...}}` or `{any = {...}}` of them.
+
+---@class limpa.FilterRowsResult: limpa.Dataset
+---@field rest limpa.Dataset # The rows for which it is false or missing.
+
+---@class limpa.FromColumnsOptions
+---@field fieldNames? string|string[] # The columns and their order; all, in name order, by default.
+
+---@class limpa.FromRowsOptions
+---@field fieldNames? string|string[] # The columns and their order; all, in name order, by default. Rows may then be lists.
+
+---@class limpa.GroupOptions
+---@field groupKeys? string|string[] # The columns that identify a group, or "__all__". With none, all rows are one.
+---@field aggregations? string|string[] # What to compute, as in "count(*) as n, round(avg(price), 2) as mean".
+
+---@class limpa.IndexStringsOptions
+---@field inputColumns? string|string[] # The columns to index; by default those of the model, or all that hold text.
+---@field order? "frequencyDesc"|"frequencyAsc"|"alphabetDesc"|"alphabetAsc" # Which value comes first.
+---@field handleInvalid? "error"|"skip"|"keep" # An invalid value stops the run, drops its row, or is kept as the number of labels.
+---@field oneHot? boolean # Also adds a column `NAME_LABEL` of 0 and 1 for each label. The call reads the data.
+---@field model? limpa.Model|string # The `.model` of an earlier call, so that other data gets the same numbers.
+
+---@class limpa.IndexStringsResult: limpa.Dataset
+---@field model limpa.Model # `.fields[name].labels` lists a column's values in the order of their numbers.
+
+---@class limpa.JoinOptions
+---@field joinKeys? string|(string|string[])[] # Names that both sides have, or {left, right} pairs.
+---@field joinMode? "INNER"|"LEFT_OUTER"|"RIGHT_OUTER"|"FULL_OUTER"|"SEMI"|"ANTI"|"CROSS" # Which rows stay. SEMI and ANTI keep the left rows with and without a match.
+---@field fieldNames? string|string[] # Which of the right's columns to add; all but its keys by default.
+---@field expect? "one-to-one"|"many-to-one"|"one-to-many" # A key that repeats on a side called "one" is an error.
+
+---@class limpa.LimitRowsOptions
+---@field count? integer # How many rows to keep; all of them by default.
+---@field skip? integer # How many to drop before those.
+
+---@class limpa.NestFieldsOptions
+---@field lists? string|string[] # The columns that hold lists.
+---@field maps? string|string[] # The columns that hold maps.
+---@field separator? string # What lies between items.
+---@field keySeparator? string # What follows a map's key.
+
+---@class limpa.ReadOptions
+---@field format? "csv"|"html"|"json"|"jsonl"|"lua"|"sqlite"|"tsv"|"xlsx" # The format, if the path's extension does not tell it.
+---@field [string] any
+
+---@class limpa.ReadDelimitedTextOptions
+---@field source? (string|string[]|fun(): string?) # A path, a glob, a list of them, "-" for standard input, or a function that gives the next piece of text and then nil.
+---@field text? string # The text itself, in place of a `source`.
+---@field fieldSeparator? string # What stands between cells, of any length; detected by default.
+---@field fieldDelimiter? string # The quote around a cell, or "" for none; detected by default.
+---@field escape? string # What makes the next quote, separator or line end text, or "" for none.
+---@field trim? boolean # Drops spaces around cells; by default, if one follows each separator of the header.
+---@field header? boolean # The first row holds the names.
+---@field headerRows? integer # How many rows the names take. A column's parts are joined with spaces.
+---@field descriptionRow? boolean # The row after the names holds the columns' descriptions.
+---@field skipCount? integer # How many lines to skip at the top; by default, any that look like a title.
+---@field skipAfterHeader? integer # How many lines to skip below the header.
+---@field skipFooter? integer # How many lines to skip at the end, not counting empty ones after them.
+---@field lineComment? string # Lines that begin with this are skipped.
+---@field charset? string # The encoding, such as "windows-1252", if it is not UTF-8.
+---@field compression? "none"|"gzip"|"zstd" # By default, what `.gz` or `.zst` at the end of the path says.
+---@field nullValues? string|table<integer|string, string|string[]> # What stands for missing: a list for all columns, or by column, as in {age = "-1"}.
+---@field decimal? "."|"," # The decimal mark; by default, what each column's values show.
+---@field dateFormat? string|string[] # How dates are written, such as "DD/MM/YYYY".
+---@field centuryStart? integer # The first year that two digits can mean; 1969 by default.
+---@field schema? limpa.Schema # Declares columns' kinds, and names them if there is no header.
+---@field selectedFields? string|string[] # The columns to keep, in this order.
+---@field sourceField? string # Adds a column with the path of each row's file.
+---@field onError? "error"|"null"|"keep"|"reject" # A malformed row stops the run, becomes a row of missing cells, gets its best reading, or goes to `.rejects`.
+
+---@class limpa.ReadJSONOptions
+---@field source? (string|string[]|fun(): string?) # A path, a glob, a list of them, "-" for standard input, or a function that gives the next piece of text and then nil.
+---@field text? string # The text itself, in place of a `source`.
+---@field path? string # Where the array is, such as "data.items".
+---@field lines? boolean # Each line is a record. By default, if the name ends in `.jsonl` or the first is one.
+---@field flatten? boolean # Gives the members of nested objects columns of their own, such as `address.city`.
+---@field onError? "error"|"reject"|"null"|"keep" # A bad record stops the read, goes to `.rejects`, becomes an empty row, or with "keep" a row whose column `unreadable` has its text.
+---@field sourceField? string # Adds a column with the path of each row's file.
+---@field compression? "none"|"gzip"|"zstd" # By default, what `.gz` or `.zst` at the end of the path says.
+---@field charset? string # The encoding, such as "windows-1252", if it is not UTF-8.
+
+---@class limpa.ReadSQLiteOptions
+---@field source string|string[] # A path, a glob or a list of them.
+---@field table? string # The name of a table or a view.
+---@field query? string # A `SELECT`, in place of a `table`.
+---@field parameters? table|string|number|boolean # The query's values: a list for `?`, or by name for `:name`.
+---@field sourceField? string # Adds a column with the path of each row's file.
+
+---@class limpa.RemapFieldsOptions
+---@field rename? table<string, string> # New names, as in {old = "new"}.
+---@field types? table<string, string> # By column: "text", "number", "date", "timestamp" or "boolean".
+---@field descriptions? table<string, string> # By column: what it holds.
+---@field namesFromDescriptions? boolean # A column that has a description takes it as its name.
+---@field case? "lower"|"upper"|"snake" # How names are spelled.
+---@field repair? boolean # Keeps letters, digits and `_` in names; other runs become `_`, or go at the ends. A name of over 64 characters is an error.
+
+---@class limpa.RemoveDuplicatesOptions
+---@field groupKeys? string|string[] # The columns that identify a row; all of them by default.
+---@field sortKeys? string|string[] # The order within a set, such as "price" or "price desc"; the input's by default.
+---@field keep? "first"|"last"|"none" # Which row of a set stays. "none" keeps only rows that have no duplicate.
+---@field countField? string # Adds a column with the size of each row's set.
+---@field ignoreCase? boolean # Keys may differ in case.
+---@field ignoreSpaces? boolean # Keys may differ in spaces at their ends, and in the length of runs of them.
+---@field missingKeys? "distinct"|"equal" # Whether rows whose `groupKeys` are all missing are duplicates of each other.
+
+---@class limpa.RemoveDuplicatesResult: limpa.Dataset
+---@field duplicates limpa.Dataset # The rows that were removed.
+
+---@class limpa.RemoveFieldsOptions
+---@field fieldNames string|string[] # The columns to drop.
+---@field order? "asc"|"desc" # Sorts the other columns by name.
+
+---@class limpa.ReplaceMissingValuesOptions
+---@field replaceSpecifications limpa.Specification|limpa.Specification[] # The rules, such as {ReplaceSpecification.mean("age")}.
+---@field groupKeys? string|string[] # Takes statistics and neighbours only from the rows that agree in these columns.
+---@field statisticsInput? limpa.Model|limpa.Dataset|string # Takes statistics from a model, a summary or a PMML file, and not from the data.
+
+---@class limpa.ReplaceMissingValuesResult: limpa.Dataset
+---@field model limpa.Model # `.fields[name]` has the `replacement` and the cells `replaced`, and `.skipped` counts the rows skipped. With `groupKeys`, each of `.groups` has a `key` and its own `fields`.
+
+---@class limpa.RowsToColumnsOptions
+---@field groupKeys? string|string[] # The columns that identify a row of the result; all the others by default.
+---@field pivotKey string # The column whose values become columns.
+---@field valueField? string|string[] # What fills them: one column or several.
+---@field aggregation? "sum"|"count"|"count distinct"|"avg"|"mean"|"min"|"max"|"median"|"mode"|"stddev"|"variance"|"first"|"last"|"string_agg" # How to combine values for the same cell. Without it, two are an error.
+---@field pivotValues? string|(string|number|boolean|table)[] # The values that get columns, or {value, name} pairs. Any others cause a notice.
+
+---@class limpa.SampleRandomRowsOptions
+---@field ratio? number # Each row's chance of staying, from 0 to 1.
+---@field count? integer # Exactly how many rows stay, if there are so many.
+---@field seed? integer # The same seed makes the same choice.
+
+---@class limpa.SelectFieldsOptions
+---@field fieldNames? string|string[] # The columns to keep; all of them by default.
+---@field order? "asc"|"desc" # Sorts the columns by name.
+
+---@class limpa.ShowOptions
+---@field rows? integer # How many to show: all of up to 20, or else 10.
+---@field width? integer # The longest line: the terminal's width, or 80.
+
+---@class limpa.SortOptions
+---@field sortKeys? string|string[] # The order, such as "price" or "price desc".
+---@field groupKeys? string|string[] # Sorted by first. `limit` and ranks count within each group.
+---@field limit? integer # How many rows of each group stay.
+---@field rankField? string # Adds a column with each row's rank, from 1.
+---@field rankMode? "ordinal"|"standard"|"dense" # How a tie for second place counts: 1 2 3 4, or 1 2 2 4, or 1 2 2 3.
+---@field collate? "natural"|"caseless" # Text sorts without regard to case; "natural" also puts a2 before a10.
+
+---@class limpa.SplitFieldOptions
+---@field field string # The column to cut.
+---@field separator? string # The text between pieces.
+---@field pattern? string # A regular expression for what lies between pieces. If it has one group for each of `into`, the groups are the pieces.
+---@field json? boolean # The pieces are the members of a JSON object or the items of an array.
+---@field into? string|string[] # The columns for the pieces.
+---@field toRows? boolean # Each piece gets a row.
+
+---@class limpa.SplitRowsOptions
+---@field ratio? number # Each row's chance of being chosen, from 0 to 1.
+---@field seed? integer # The same seed makes the same choice. Left out, one is fixed when this is called.
+---@field limit? integer # Stops choosing after so many rows. Alone, it chooses the first ones.
+---@field conditions? table<string, limpa.Predicate> # A predicate for each part, as in `{adults = "age >= 18"}`.
+
+---@class limpa.SplitRowsResult: limpa.Dataset
+---@field rest limpa.Dataset # All the other rows.
+---@field parts table<string, limpa.Dataset> # The rows that meet each condition, by its name.
+
+---@class limpa.ToRowsOptions
+---@field key? string # Gives the rows by this column's value, not as a list. A repeated one is an error.
+
+---@class limpa.ToTextOptions
+---@field format? "csv"|"html"|"json"|"jsonl"|"lua"|"sqlite"|"tsv"|"xlsx" # Any format that is text.
+---@field [string] any
+
+---@class limpa.UnionAllOptions
+---@field outputMapping? "name"|"position"|table<string, (string|false)[]> # How columns match: by "name", by "position", or by name except for those listed, as in {total = {"sum", "amount"}}.
+---@field sourceField? string # Adds a column with each row's source.
+
+---@class limpa.WriteOptions
+---@field format? "csv"|"html"|"json"|"jsonl"|"lua"|"sqlite"|"tsv"|"xlsx" # The format, if the path's extension does not tell it.
+---@field [string] any
+
+---@class limpa.WriteDelimitedTextOptions
+---@field target string # The path, or "-" for standard output. Missing folders are made.
+---@field mode? "OVERWRITE"|"CREATE_NEW"|"APPEND" # What to do if the target exists.
+---@field header? boolean # Whether the names are written; true by default.
+---@field fieldSeparator? string # What stands between cells; a comma by default.
+---@field fieldDelimiter? string # The quote around a cell, or "" for none; `"` by default.
+---@field quoteAll? boolean # Quotes every cell, needed or not.
+---@field recordSeparator? string # The line end: LF by default, CRLF or CR.
+---@field charset? string # The encoding, such as "windows-1252", if it is not UTF-8.
+---@field byteOrderMark? boolean # Begins the text with a byte-order mark.
+---@field compression? "none"|"gzip"|"zstd" # By default, what `.gz` or `.zst` at the end of the path says.
+---@field nullValue? string # What to write for every missing cell.
+---@field dialect? "source" # Writes as the input was written, where other options do not say.
+---@field forSpreadsheet? boolean # Adds a byte-order mark, CRLF, and `'` before text that would be a formula.
+
+---@class limpa.WriteJSONOptions
+---@field target string # The path, or "-" for standard output. Missing folders are made.
+---@field mode? "OVERWRITE"|"CREATE_NEW"|"APPEND" # What to do if the target exists.
+---@field lines? boolean # Writes JSON Lines. By default, if the name ends in `.jsonl`.
+---@field compression? "none"|"gzip"|"zstd" # By default, what `.gz` or `.zst` at the end of the path says.
+
+---@class limpa.WriteLuaOptions
+---@field target string # The path, or "-" for standard output. Missing folders are made.
+---@field mode? "OVERWRITE"|"CREATE_NEW" # What to do if the target exists.
+---@field key? string # Indexes the rows by this column, not by number. Its values must all differ.
+---@field compression? "none"|"gzip"|"zstd" # By default, what `.gz` or `.zst` at the end of the path says.
+
+---@class limpa.WriteSQLiteOptions
+---@field target string # The path. Missing folders are made.
+---@field table? string # The table's name; by default, the file's without its extension.
+---@field mode? "OVERWRITE"|"CREATE_NEW"|"APPEND" # What to do if the table exists.
+
+---@class limpa.Dataset
+---@operator len: integer
+---@field output limpa.Dataset # The dataset itself.
+---@field addSequence fun(data: limpa.Dataset, options?: limpa.AddSequenceOptions): (limpa.Dataset) # Adds a column that numbers the rows, or gives each a UUID.
+---@field cache fun(data: limpa.Dataset): (limpa.Dataset) # Runs the plan now and keeps its rows, so that later steps do not run it again.
+---@field close fun(data: limpa.Dataset): (nil) # Lets go of the files and cached rows that a dataset reads, now and not when it is collected.
+---@field column fun(data: limpa.Dataset, name: string): (any[]) # Runs the plan and gives one column's values as a list.
+---@field columnsToRows fun(data: limpa.Dataset, options?: limpa.ColumnsToRowsOptions): (limpa.Dataset) # Turns some columns into rows of a name and a value, row by row.
+---@field count fun(data: limpa.Dataset): (integer) # Runs the plan and counts its rows. `#data` does the same.
+---@field deriveFields fun(data: limpa.Dataset, options: limpa.DeriveFieldsOptions): (limpa.Dataset) # Computes columns from expressions or Lua functions.
+---@field dialect fun(data: limpa.Dataset): (table<string, any>) # Gives the options that a delimited text is read with, given or detected.
+---@field explain fun(data: limpa.Dataset): (string) # Describes the steps that make a dataset, without running them.
+---@field fields fun(data: limpa.Dataset): ({name: string, kind: string, description: string?}[]) # Lists the columns, each with its `name`, `kind` and `description`.
+---@field fillClean fun(data: limpa.Dataset, options: limpa.FillCleanOptions): (limpa.Dataset) # Trims, converts, recodes and fills columns, by rules that apply in order.
+---@field filterRows fun(data: limpa.Dataset, options: limpa.FilterRowsOptions): (limpa.FilterRowsResult) # Keeps the rows for which a predicate is true.
+---@field group fun(data: limpa.Dataset, options?: limpa.GroupOptions): (limpa.Dataset) # Makes one row of each set that shares a key, with statistics of the set.
+---@field indexStrings fun(data: limpa.Dataset, options?: limpa.IndexStringsOptions): (limpa.IndexStringsResult) # Numbers the different values of a column from 0, in a new column `NAME_index`.
+---@field join fun(data: limpa.Dataset, other: limpa.Dataset, options?: limpa.JoinOptions): (limpa.Dataset) # Pairs the rows of two datasets whose keys are equal.
+---@field limitRows fun(data: limpa.Dataset, options?: limpa.LimitRowsOptions): (limpa.Dataset) # Keeps the first rows, and reads no further than it must.
+---@field nestFields fun(data: limpa.Dataset, options?: limpa.NestFieldsOptions): (limpa.Dataset) # Turns cells such as `fire;ice` into lists, and `wood:3;iron:1` into maps.
+---@field rejects limpa.Dataset # The rows that `onError = "reject"` set aside on the way to a dataset.
+---@field remapFields fun(data: limpa.Dataset, options?: limpa.RemapFieldsOptions): (limpa.Dataset) # Renames columns, and declares their types and descriptions.
+---@field removeDuplicates fun(data: limpa.Dataset, options?: limpa.RemoveDuplicatesOptions): (limpa.RemoveDuplicatesResult) # Keeps one row of each set that shares a key.
+---@field removeFields fun(data: limpa.Dataset, options: limpa.RemoveFieldsOptions): (limpa.Dataset) # Drops some columns.
+---@field replaceMissingValues fun(data: limpa.Dataset, options: limpa.ReplaceMissingValuesOptions): (limpa.ReplaceMissingValuesResult) # Fills missing values with a statistic, a constant or a neighbour, or skips their rows.
+---@field rows fun(data: limpa.Dataset): (fun(): table<string, any>?) # Runs the plan and gives an iterator over its rows.
+---@field rowsToColumns fun(data: limpa.Dataset, options: limpa.RowsToColumnsOptions): (limpa.Dataset) # Pivots: gives each value of a key a column of its own.
+---@field sampleRandomRows fun(data: limpa.Dataset, options?: limpa.SampleRandomRowsOptions): (limpa.Dataset) # Keeps rows chosen at random, in their order.
+---@field selectFields fun(data: limpa.Dataset, options?: limpa.SelectFieldsOptions): (limpa.Dataset) # Keeps some columns, in the order given.
+---@field show fun(data: limpa.Dataset, options?: limpa.ShowOptions): (nil) # Prints the first rows as a table, with every column.
+---@field sort fun(data: limpa.Dataset, options?: limpa.SortOptions): (limpa.Dataset) # Sorts the rows, and can rank them or keep the first few of each group.
+---@field splitField fun(data: limpa.Dataset, options: limpa.SplitFieldOptions): (limpa.Dataset) # Cuts a column's text into several columns or rows.
+---@field splitRows fun(data: limpa.Dataset, options?: limpa.SplitRowsOptions): (limpa.SplitRowsResult) # Divides the rows, at random or by conditions.
+---@field start fun(data: limpa.Dataset): (limpa.Run) # Begins to cache a dataset, in steps that fit a frame.
+---@field toColumns fun(data: limpa.Dataset): (table<string, any[]>) # Runs the plan and gives a list of values for each column's name.
+---@field toRows fun(data: limpa.Dataset, options?: limpa.ToRowsOptions): (table<any, table<string, any>>) # Runs the plan and gives its rows as tables of values by name.
+---@field toText fun(data: limpa.Dataset, options?: limpa.ToTextOptions): (string) # Gives the text that `write` would put in a file.
+---@field unionAll fun(data: limpa.Dataset, ...: limpa.Dataset|limpa.UnionAllOptions): (limpa.Dataset) # Gives the rows of several datasets, one after another.
+---@field write fun(data: limpa.Dataset, path: string, options?: limpa.WriteOptions): (nil) # Writes a file, whole or not at all, in the format that its extension says.
+---@field writeDelimitedText fun(data: limpa.Dataset, options: limpa.WriteDelimitedTextOptions): (nil) # Writes CSV or other delimited text.
+---@field writeJSON fun(data: limpa.Dataset, options: limpa.WriteJSONOptions): (nil) # Writes a JSON array of objects, or JSON Lines.
+---@field writeLua fun(data: limpa.Dataset, options: limpa.WriteLuaOptions): (nil) # Writes Lua source that returns the rows, for `require` or `dofile`.
+---@field writeSQLite fun(data: limpa.Dataset, options: limpa.WriteSQLiteOptions): (nil) # Writes one table of a SQLite database, in a transaction.
+
+---@class limpa
+---@field null lightuserdata # A missing value in a list.
+---@field version string
+---@field ReplaceSpecification limpa.ReplaceSpecificationConstants # Makes the rules of `replaceMissingValues`.
+---@field WriteMode {OVERWRITE: string, CREATE_NEW: string, APPEND: string} # The values of a writer's `mode`: `OVERWRITE`, `CREATE_NEW` and `APPEND`.
+---@field addSequence fun(data: limpa.Dataset, options?: limpa.AddSequenceOptions): (limpa.Dataset) # Adds a column that numbers the rows, or gives each a UUID.
+---@field cache fun(data: limpa.Dataset): (limpa.Dataset) # Runs the plan now and keeps its rows, so that later steps do not run it again.
+---@field close fun(data: limpa.Dataset): (nil) # Lets go of the files and cached rows that a dataset reads, now and not when it is collected.
+---@field column fun(data: limpa.Dataset, name: string): (any[]) # Runs the plan and gives one column's values as a list.
+---@field columnsToRows fun(data: limpa.Dataset, options?: limpa.ColumnsToRowsOptions): (limpa.Dataset) # Turns some columns into rows of a name and a value, row by row.
+---@field configure fun(options?: limpa.ConfigureOptions): (nil) # Changes settings for this Lua state. Those left out stay as they are.
+---@field count fun(data: limpa.Dataset): (integer) # Runs the plan and counts its rows. `#data` does the same.
+---@field deriveFields fun(data: limpa.Dataset, options: limpa.DeriveFieldsOptions): (limpa.Dataset) # Computes columns from expressions or Lua functions.
+---@field dialect fun(data: limpa.Dataset): (table<string, any>) # Gives the options that a delimited text is read with, given or detected.
+---@field explain fun(data: limpa.Dataset): (string) # Describes the steps that make a dataset, without running them.
+---@field fields fun(data: limpa.Dataset): ({name: string, kind: string, description: string?}[]) # Lists the columns, each with its `name`, `kind` and `description`.
+---@field fillClean fun(data: limpa.Dataset, options: limpa.FillCleanOptions): (limpa.Dataset) # Trims, converts, recodes and fills columns, by rules that apply in order.
+---@field filterRows fun(data: limpa.Dataset, options: limpa.FilterRowsOptions): (limpa.FilterRowsResult) # Keeps the rows for which a predicate is true.
+---@field fromColumns fun(columns: table, options?: limpa.FromColumnsOptions): (limpa.Dataset) # Copies lists of values, one for each column and all as long.
+---@field fromRows fun(rows: table, options?: limpa.FromRowsOptions): (limpa.Dataset) # Copies a list of rows, each a table of values by name.
+---@field group fun(data: limpa.Dataset, options?: limpa.GroupOptions): (limpa.Dataset) # Makes one row of each set that shares a key, with statistics of the set.
+---@field indexStrings fun(data: limpa.Dataset, options?: limpa.IndexStringsOptions): (limpa.IndexStringsResult) # Numbers the different values of a column from 0, in a new column `NAME_index`.
+---@field join fun(data: limpa.Dataset, other: limpa.Dataset, options?: limpa.JoinOptions): (limpa.Dataset) # Pairs the rows of two datasets whose keys are equal.
+---@field limitRows fun(data: limpa.Dataset, options?: limpa.LimitRowsOptions): (limpa.Dataset) # Keeps the first rows, and reads no further than it must.
+---@field nestFields fun(data: limpa.Dataset, options?: limpa.NestFieldsOptions): (limpa.Dataset) # Turns cells such as `fire;ice` into lists, and `wood:3;iron:1` into maps.
+---@field read fun(source: (string|string[]|fun(): string?), options?: limpa.ReadOptions): (limpa.Dataset) # Reads files in the format that their extension says.
+---@field readDelimitedText fun(options?: limpa.ReadDelimitedTextOptions): (limpa.Dataset) # Reads CSV and other delimited text.
+---@field readJSON fun(options?: limpa.ReadJSONOptions): (limpa.Dataset) # Reads a JSON array of objects, or JSON Lines.
+---@field readSQLite fun(options: limpa.ReadSQLiteOptions): (limpa.Dataset) # Reads a table or a query from a SQLite database.
+---@field remapFields fun(data: limpa.Dataset, options?: limpa.RemapFieldsOptions): (limpa.Dataset) # Renames columns, and declares their types and descriptions.
+---@field removeDuplicates fun(data: limpa.Dataset, options?: limpa.RemoveDuplicatesOptions): (limpa.RemoveDuplicatesResult) # Keeps one row of each set that shares a key.
+---@field removeFields fun(data: limpa.Dataset, options: limpa.RemoveFieldsOptions): (limpa.Dataset) # Drops some columns.
+---@field replaceMissingValues fun(data: limpa.Dataset, options: limpa.ReplaceMissingValuesOptions): (limpa.ReplaceMissingValuesResult) # Fills missing values with a statistic, a constant or a neighbour, or skips their rows.
+---@field rows fun(data: limpa.Dataset): (fun(): table<string, any>?) # Runs the plan and gives an iterator over its rows.
+---@field rowsToColumns fun(data: limpa.Dataset, options: limpa.RowsToColumnsOptions): (limpa.Dataset) # Pivots: gives each value of a key a column of its own.
+---@field sampleRandomRows fun(data: limpa.Dataset, options?: limpa.SampleRandomRowsOptions): (limpa.Dataset) # Keeps rows chosen at random, in their order.
+---@field schema fun(): (limpa.Schema) # Starts a chain that declares columns' kinds, for a reader's option `schema`.
+---@field selectFields fun(data: limpa.Dataset, options?: limpa.SelectFieldsOptions): (limpa.Dataset) # Keeps some columns, in the order given.
+---@field show fun(data: limpa.Dataset, options?: limpa.ShowOptions): (nil) # Prints the first rows as a table, with every column.
+---@field sort fun(data: limpa.Dataset, options?: limpa.SortOptions): (limpa.Dataset) # Sorts the rows, and can rank them or keep the first few of each group.
+---@field splitField fun(data: limpa.Dataset, options: limpa.SplitFieldOptions): (limpa.Dataset) # Cuts a column's text into several columns or rows.
+---@field splitRows fun(data: limpa.Dataset, options?: limpa.SplitRowsOptions): (limpa.SplitRowsResult) # Divides the rows, at random or by conditions.
+---@field start fun(data: limpa.Dataset): (limpa.Run) # Begins to cache a dataset, in steps that fit a frame.
+---@field toColumns fun(data: limpa.Dataset): (table<string, any[]>) # Runs the plan and gives a list of values for each column's name.
+---@field toRows fun(data: limpa.Dataset, options?: limpa.ToRowsOptions): (table<any, table<string, any>>) # Runs the plan and gives its rows as tables of values by name.
+---@field toText fun(data: limpa.Dataset, options?: limpa.ToTextOptions): (string) # Gives the text that `write` would put in a file.
+---@field unionAll fun(data: limpa.Dataset, ...: limpa.Dataset|limpa.UnionAllOptions): (limpa.Dataset) # Gives the rows of several datasets, one after another.
+---@field write fun(data: limpa.Dataset, path: string, options?: limpa.WriteOptions): (nil) # Writes a file, whole or not at all, in the format that its extension says.
+---@field writeAll fun(outputs: any[]): (nil) # Writes several outputs in one run; the files appear after all have succeeded.
+---@field writeDelimitedText fun(data: limpa.Dataset, options: limpa.WriteDelimitedTextOptions): (nil) # Writes CSV or other delimited text.
+---@field writeJSON fun(data: limpa.Dataset, options: limpa.WriteJSONOptions): (nil) # Writes a JSON array of objects, or JSON Lines.
+---@field writeLua fun(data: limpa.Dataset, options: limpa.WriteLuaOptions): (nil) # Writes Lua source that returns the rows, for `require` or `dofile`.
+---@field writeSQLite fun(data: limpa.Dataset, options: limpa.WriteSQLiteOptions): (nil) # Writes one table of a SQLite database, in a transaction.
+dr = {}
+
+ReplaceSpecification = dr.ReplaceSpecification
+WriteMode = dr.WriteMode
+
+return dr
