@@ -1,23 +1,25 @@
 ---@meta limpa
 -- scripts/generate writes this file from the declarations in lua/limpa.
 
----@class limpa.ReplaceSpecificationConstants
----@field backward fun(field: string|table, extra: any): limpa.Specification
----@field constant fun(field: string|table, extra: any): limpa.Specification
----@field forward fun(field: string|table, extra: any): limpa.Specification
----@field freq fun(field: string|table, extra: any): limpa.Specification
----@field interpolate fun(field: string|table, extra: any): limpa.Specification
----@field max fun(field: string|table, extra: any): limpa.Specification
----@field mean fun(field: string|table, extra: any): limpa.Specification
----@field median fun(field: string|table, extra: any): limpa.Specification
----@field min fun(field: string|table, extra: any): limpa.Specification
----@field skip fun(field: string|table, extra: any): limpa.Specification
-
 ---@class limpa.AddSequenceOptions
 ---@field field? string # The new column's name.
 ---@field start? number # The first row's number.
 ---@field step? number # What each further row adds.
 ---@field uuid? boolean # Random UUIDs in place of numbers, fixed when the operator is called.
+
+---@class limpa.CacheOptions
+---@field changes? boolean # Also keeps the changes made on the way, for `changes` to give later.
+
+---@class limpa.ClusterDuplicatesOptions
+---@field fieldNames? string|string[] # The columns to compare; all by default.
+---@field groupKeys? string|string[] # Columns in which duplicates must be equal.
+---@field threshold? number # The least probability at which two rows are linked.
+---@field neverMerge? limpa.Dataset|table[] # Pairs to keep apart: rows of `.pairs`, or a list such as {{1, 2}}.
+---@field idField? string # A column that names the rows in `.pairs` and `neverMerge`, in place of their numbers.
+---@field clusterField? string # The column to add.
+
+---@class limpa.ClusterDuplicatesResult: limpa.Dataset
+---@field pairs limpa.Dataset # Each link: `left`, `right`, `score`, `merged`, and its `weight` in bits, which is the sum of `prior` and each column's `NAME_weight`.
 
 ---@class limpa.ColumnsToRowsOptions
 ---@field fieldNames? string|string[] # The columns to turn; by default, all that are not in `groupKeys`.
@@ -34,9 +36,21 @@
 ---@field onProgress? function # Called ten times a second during a run with `step`, `pass`, `rows`, `done` and `total`.
 ---@field batchBytes? integer # How much text goes through the operators at a time. It changes speed, never results.
 
+---@class limpa.DataQualityAnalyzerOptions
+---@field tests limpa.QualityTest|limpa.QualityTest[] # Such as "age >= 0 as age_ok", a Lua function of the row, or {field = "id", unique = true}; other rules are `required`, `range`, `oneOf`, `pattern` and `references`.
+---@field maxFailures? number # If more rows fail, the run stops before it writes any; `.failures` can still be read. Below 1, a fraction of the rows.
+
+---@class limpa.DataQualityAnalyzerResult: limpa.Dataset
+---@field clean limpa.Dataset # The rows that pass every test.
+---@field dirty limpa.Dataset # The other rows.
+---@field failures limpa.Dataset # `source`, `line`, `field`, `test` and `value` of each failure.
+
 ---@class limpa.DeriveFieldsOptions
 ---@field derivedFields limpa.DerivedFields # As in "price * qty as total, total / 2 as half"; or a list of such and of `{name, function}`.
 ---@field dropUnderivedFields? boolean # Keeps only the derived columns, in the order given.
+
+---@class limpa.DiffOptions
+---@field joinKeys string|string[] # The columns that identify a row in both tables.
 
 ---@class limpa.FillCleanOptions
 ---@field rules limpa.Rule[]|string # A list of rules, or the path of a JSON file {"rules": [...]}.
@@ -118,6 +132,13 @@
 ---@field sourceField? string # Adds a column with the path of each row's file.
 ---@field onError? "error"|"null"|"keep"|"reject" # A malformed row stops the run, becomes a row of missing cells, gets its best reading, or goes to `.rejects`.
 
+---@class limpa.ReadExcelOptions
+---@field source (string|string[]|fun(): string?) # A path, a glob, a list of them, "-" for standard input, or a function that gives the next piece of text and then nil.
+---@field sheet? string|integer # A name, or a number from 1; by default, the first that is not hidden.
+---@field range? string # The cells, header included: "B3:F20", "B:F", "3:20", or "B3" for all from there on.
+---@field header? boolean # The first row holds the names.
+---@field sourceField? string # Adds a column with the path of each row's file.
+
 ---@class limpa.ReadJSONOptions
 ---@field source? (string|string[]|fun(): string?) # A path, a glob, a list of them, "-" for standard input, or a function that gives the next piece of text and then nil.
 ---@field text? string # The text itself, in place of a `source`.
@@ -168,6 +189,18 @@
 ---@class limpa.ReplaceMissingValuesResult: limpa.Dataset
 ---@field model limpa.Model # `.fields[name]` has the `replacement` and the cells `replaced`, and `.skipped` counts the rows skipped. With `groupKeys`, each of `.groups` has a `key` and its own `fields`.
 
+---@class limpa.ReplaceSpecificationConstants
+---@field backward fun(field: string|table, extra: any): limpa.Specification
+---@field constant fun(field: string|table, extra: any): limpa.Specification
+---@field forward fun(field: string|table, extra: any): limpa.Specification
+---@field freq fun(field: string|table, extra: any): limpa.Specification
+---@field interpolate fun(field: string|table, extra: any): limpa.Specification
+---@field max fun(field: string|table, extra: any): limpa.Specification
+---@field mean fun(field: string|table, extra: any): limpa.Specification
+---@field median fun(field: string|table, extra: any): limpa.Specification
+---@field min fun(field: string|table, extra: any): limpa.Specification
+---@field skip fun(field: string|table, extra: any): limpa.Specification
+
 ---@class limpa.RowsToColumnsOptions
 ---@field groupKeys? string|string[] # The columns that identify a row of the result; all the others by default.
 ---@field pivotKey string # The column whose values become columns.
@@ -214,6 +247,10 @@
 ---@field rest limpa.Dataset # All the other rows.
 ---@field parts table<string, limpa.Dataset> # The rows that meet each condition, by its name.
 
+---@class limpa.SummaryStatisticsResult: limpa.Dataset
+---@field model limpa.Model # The statistics, for `statisticsInput` or to write as PMML.
+---@field script string # A cleansing script for what was found, ready to run.
+
 ---@class limpa.ToRowsOptions
 ---@field key? string # Gives the rows by this column's value, not as a list. A repeated one is an error.
 
@@ -244,6 +281,18 @@
 ---@field dialect? "source" # Writes as the input was written, where other options do not say.
 ---@field forSpreadsheet? boolean # Adds a byte-order mark, CRLF, and `'` before text that would be a formula.
 
+---@class limpa.WriteExcelOptions
+---@field target string # The path, or "-" for standard output. Missing folders are made.
+---@field sheet? string # Its name; "Sheet1" by default.
+---@field replaceWorkbook? boolean # Writes over a workbook even if it has other sheets, which are then lost.
+---@field mode? "OVERWRITE"|"CREATE_NEW" # What to do if the target exists.
+
+---@class limpa.WriteHTMLOptions
+---@field target string # The path, or "-" for standard output. Missing folders are made.
+---@field mode? "OVERWRITE"|"CREATE_NEW" # What to do if the target exists.
+---@field title? string # The heading; by default it names the source.
+---@field compression? "none"|"gzip"|"zstd" # By default, what `.gz` or `.zst` at the end of the path says.
+
 ---@class limpa.WriteJSONOptions
 ---@field target string # The path, or "-" for standard output. Missing folders are made.
 ---@field mode? "OVERWRITE"|"CREATE_NEW"|"APPEND" # What to do if the target exists.
@@ -265,13 +314,17 @@
 ---@operator len: integer
 ---@field output limpa.Dataset # The dataset itself.
 ---@field addSequence fun(data: limpa.Dataset, options?: limpa.AddSequenceOptions): (limpa.Dataset) # Adds a column that numbers the rows, or gives each a UUID.
----@field cache fun(data: limpa.Dataset): (limpa.Dataset) # Runs the plan now and keeps its rows, so that later steps do not run it again.
+---@field cache fun(data: limpa.Dataset, options?: limpa.CacheOptions): (limpa.Dataset) # Runs the plan now and keeps its rows, so that later steps do not run it again.
+---@field changes fun(data: limpa.Dataset): (limpa.Dataset) # Each cell that was changed, and each row that was removed, on the way to a dataset.
 ---@field close fun(data: limpa.Dataset): (nil) # Lets go of the files and cached rows that a dataset reads, now and not when it is collected.
+---@field clusterDuplicates fun(data: limpa.Dataset, options?: limpa.ClusterDuplicatesOptions): (limpa.ClusterDuplicatesResult) # Finds the rows that describe the same thing, and gives each row its `cluster`.
 ---@field column fun(data: limpa.Dataset, name: string): (any[]) # Runs the plan and gives one column's values as a list.
 ---@field columnsToRows fun(data: limpa.Dataset, options?: limpa.ColumnsToRowsOptions): (limpa.Dataset) # Turns some columns into rows of a name and a value, row by row.
 ---@field count fun(data: limpa.Dataset): (integer) # Runs the plan and counts its rows. `#data` does the same.
+---@field dataQualityAnalyzer fun(data: limpa.Dataset, options: limpa.DataQualityAnalyzerOptions): (limpa.DataQualityAnalyzerResult) # Tests every row against expressions and rules, and finds all the failures at once.
 ---@field deriveFields fun(data: limpa.Dataset, options: limpa.DeriveFieldsOptions): (limpa.Dataset) # Computes columns from expressions or Lua functions.
 ---@field dialect fun(data: limpa.Dataset): (table<string, any>) # Gives the options that a delimited text is read with, given or detected.
+---@field diff fun(data: limpa.Dataset, other: limpa.Dataset, options: limpa.DiffOptions): (limpa.Dataset) # Lists what differs between an old table and a new one, whatever the order of their rows.
 ---@field explain fun(data: limpa.Dataset): (string) # Describes the steps that make a dataset, without running them.
 ---@field fields fun(data: limpa.Dataset): ({name: string, kind: string, description: string?}[]) # Lists the columns, each with its `name`, `kind` and `description`.
 ---@field fillClean fun(data: limpa.Dataset, options: limpa.FillCleanOptions): (limpa.Dataset) # Trims, converts, recodes and fills columns, by rules that apply in order.
@@ -286,6 +339,7 @@
 ---@field removeDuplicates fun(data: limpa.Dataset, options?: limpa.RemoveDuplicatesOptions): (limpa.RemoveDuplicatesResult) # Keeps one row of each set that shares a key.
 ---@field removeFields fun(data: limpa.Dataset, options: limpa.RemoveFieldsOptions): (limpa.Dataset) # Drops some columns.
 ---@field replaceMissingValues fun(data: limpa.Dataset, options: limpa.ReplaceMissingValuesOptions): (limpa.ReplaceMissingValuesResult) # Fills missing values with a statistic, a constant or a neighbour, or skips their rows.
+---@field report fun(data: limpa.Dataset): (limpa.Dataset) # Runs the plan, and gives a row for each step with what it did.
 ---@field rows fun(data: limpa.Dataset): (fun(): table<string, any>?) # Runs the plan and gives an iterator over its rows.
 ---@field rowsToColumns fun(data: limpa.Dataset, options: limpa.RowsToColumnsOptions): (limpa.Dataset) # Pivots: gives each value of a key a column of its own.
 ---@field sampleRandomRows fun(data: limpa.Dataset, options?: limpa.SampleRandomRowsOptions): (limpa.Dataset) # Keeps rows chosen at random, in their order.
@@ -295,12 +349,15 @@
 ---@field splitField fun(data: limpa.Dataset, options: limpa.SplitFieldOptions): (limpa.Dataset) # Cuts a column's text into several columns or rows.
 ---@field splitRows fun(data: limpa.Dataset, options?: limpa.SplitRowsOptions): (limpa.SplitRowsResult) # Divides the rows, at random or by conditions.
 ---@field start fun(data: limpa.Dataset): (limpa.Run) # Begins to cache a dataset, in steps that fit a frame.
+---@field summaryStatistics fun(data: limpa.Dataset): (limpa.SummaryStatisticsResult) # Runs the plan, and gives a row for each column: its statistics, and what looks wrong.
 ---@field toColumns fun(data: limpa.Dataset): (table<string, any[]>) # Runs the plan and gives a list of values for each column's name.
 ---@field toRows fun(data: limpa.Dataset, options?: limpa.ToRowsOptions): (table<any, table<string, any>>) # Runs the plan and gives its rows as tables of values by name.
 ---@field toText fun(data: limpa.Dataset, options?: limpa.ToTextOptions): (string) # Gives the text that `write` would put in a file.
 ---@field unionAll fun(data: limpa.Dataset, ...: limpa.Dataset|limpa.UnionAllOptions): (limpa.Dataset) # Gives the rows of several datasets, one after another.
 ---@field write fun(data: limpa.Dataset, path: string, options?: limpa.WriteOptions): (nil) # Writes a file, whole or not at all, in the format that its extension says.
 ---@field writeDelimitedText fun(data: limpa.Dataset, options: limpa.WriteDelimitedTextOptions): (nil) # Writes CSV or other delimited text.
+---@field writeExcel fun(data: limpa.Dataset, options: limpa.WriteExcelOptions): (nil) # Writes an Excel workbook (.xlsx) of one sheet, or of several through `writeAll`.
+---@field writeHTML fun(data: limpa.Dataset, options: limpa.WriteHTMLOptions): (nil) # Writes a report as one page that needs no network.
 ---@field writeJSON fun(data: limpa.Dataset, options: limpa.WriteJSONOptions): (nil) # Writes a JSON array of objects, or JSON Lines.
 ---@field writeLua fun(data: limpa.Dataset, options: limpa.WriteLuaOptions): (nil) # Writes Lua source that returns the rows, for `require` or `dofile`.
 ---@field writeSQLite fun(data: limpa.Dataset, options: limpa.WriteSQLiteOptions): (nil) # Writes one table of a SQLite database, in a transaction.
@@ -308,17 +365,19 @@
 ---@class limpa
 ---@field null lightuserdata # A missing value in a list.
 ---@field version string
----@field ReplaceSpecification limpa.ReplaceSpecificationConstants # Makes the rules of `replaceMissingValues`.
----@field WriteMode {OVERWRITE: string, CREATE_NEW: string, APPEND: string} # The values of a writer's `mode`: `OVERWRITE`, `CREATE_NEW` and `APPEND`.
 ---@field addSequence fun(data: limpa.Dataset, options?: limpa.AddSequenceOptions): (limpa.Dataset) # Adds a column that numbers the rows, or gives each a UUID.
----@field cache fun(data: limpa.Dataset): (limpa.Dataset) # Runs the plan now and keeps its rows, so that later steps do not run it again.
+---@field cache fun(data: limpa.Dataset, options?: limpa.CacheOptions): (limpa.Dataset) # Runs the plan now and keeps its rows, so that later steps do not run it again.
+---@field changes fun(data: limpa.Dataset): (limpa.Dataset) # Each cell that was changed, and each row that was removed, on the way to a dataset.
 ---@field close fun(data: limpa.Dataset): (nil) # Lets go of the files and cached rows that a dataset reads, now and not when it is collected.
+---@field clusterDuplicates fun(data: limpa.Dataset, options?: limpa.ClusterDuplicatesOptions): (limpa.ClusterDuplicatesResult) # Finds the rows that describe the same thing, and gives each row its `cluster`.
 ---@field column fun(data: limpa.Dataset, name: string): (any[]) # Runs the plan and gives one column's values as a list.
 ---@field columnsToRows fun(data: limpa.Dataset, options?: limpa.ColumnsToRowsOptions): (limpa.Dataset) # Turns some columns into rows of a name and a value, row by row.
 ---@field configure fun(options?: limpa.ConfigureOptions): (nil) # Changes settings for this Lua state. Those left out stay as they are.
 ---@field count fun(data: limpa.Dataset): (integer) # Runs the plan and counts its rows. `#data` does the same.
+---@field dataQualityAnalyzer fun(data: limpa.Dataset, options: limpa.DataQualityAnalyzerOptions): (limpa.DataQualityAnalyzerResult) # Tests every row against expressions and rules, and finds all the failures at once.
 ---@field deriveFields fun(data: limpa.Dataset, options: limpa.DeriveFieldsOptions): (limpa.Dataset) # Computes columns from expressions or Lua functions.
 ---@field dialect fun(data: limpa.Dataset): (table<string, any>) # Gives the options that a delimited text is read with, given or detected.
+---@field diff fun(data: limpa.Dataset, other: limpa.Dataset, options: limpa.DiffOptions): (limpa.Dataset) # Lists what differs between an old table and a new one, whatever the order of their rows.
 ---@field explain fun(data: limpa.Dataset): (string) # Describes the steps that make a dataset, without running them.
 ---@field fields fun(data: limpa.Dataset): ({name: string, kind: string, description: string?}[]) # Lists the columns, each with its `name`, `kind` and `description`.
 ---@field fillClean fun(data: limpa.Dataset, options: limpa.FillCleanOptions): (limpa.Dataset) # Trims, converts, recodes and fills columns, by rules that apply in order.
@@ -332,12 +391,15 @@
 ---@field nestFields fun(data: limpa.Dataset, options?: limpa.NestFieldsOptions): (limpa.Dataset) # Turns cells such as `fire;ice` into lists, and `wood:3;iron:1` into maps.
 ---@field read fun(source: (string|string[]|fun(): string?), options?: limpa.ReadOptions): (limpa.Dataset) # Reads files in the format that their extension says.
 ---@field readDelimitedText fun(options?: limpa.ReadDelimitedTextOptions): (limpa.Dataset) # Reads CSV and other delimited text.
+---@field readExcel fun(options: limpa.ReadExcelOptions): (limpa.Dataset) # Reads a sheet of an Excel workbook (.xlsx).
 ---@field readJSON fun(options?: limpa.ReadJSONOptions): (limpa.Dataset) # Reads a JSON array of objects, or JSON Lines.
 ---@field readSQLite fun(options: limpa.ReadSQLiteOptions): (limpa.Dataset) # Reads a table or a query from a SQLite database.
 ---@field remapFields fun(data: limpa.Dataset, options?: limpa.RemapFieldsOptions): (limpa.Dataset) # Renames columns, and declares their types and descriptions.
 ---@field removeDuplicates fun(data: limpa.Dataset, options?: limpa.RemoveDuplicatesOptions): (limpa.RemoveDuplicatesResult) # Keeps one row of each set that shares a key.
 ---@field removeFields fun(data: limpa.Dataset, options: limpa.RemoveFieldsOptions): (limpa.Dataset) # Drops some columns.
 ---@field replaceMissingValues fun(data: limpa.Dataset, options: limpa.ReplaceMissingValuesOptions): (limpa.ReplaceMissingValuesResult) # Fills missing values with a statistic, a constant or a neighbour, or skips their rows.
+---@field ReplaceSpecification limpa.ReplaceSpecificationConstants # Makes the rules of `replaceMissingValues`.
+---@field report fun(data: limpa.Dataset): (limpa.Dataset) # Runs the plan, and gives a row for each step with what it did.
 ---@field rows fun(data: limpa.Dataset): (fun(): table<string, any>?) # Runs the plan and gives an iterator over its rows.
 ---@field rowsToColumns fun(data: limpa.Dataset, options: limpa.RowsToColumnsOptions): (limpa.Dataset) # Pivots: gives each value of a key a column of its own.
 ---@field sampleRandomRows fun(data: limpa.Dataset, options?: limpa.SampleRandomRowsOptions): (limpa.Dataset) # Keeps rows chosen at random, in their order.
@@ -348,6 +410,7 @@
 ---@field splitField fun(data: limpa.Dataset, options: limpa.SplitFieldOptions): (limpa.Dataset) # Cuts a column's text into several columns or rows.
 ---@field splitRows fun(data: limpa.Dataset, options?: limpa.SplitRowsOptions): (limpa.SplitRowsResult) # Divides the rows, at random or by conditions.
 ---@field start fun(data: limpa.Dataset): (limpa.Run) # Begins to cache a dataset, in steps that fit a frame.
+---@field summaryStatistics fun(data: limpa.Dataset): (limpa.SummaryStatisticsResult) # Runs the plan, and gives a row for each column: its statistics, and what looks wrong.
 ---@field toColumns fun(data: limpa.Dataset): (table<string, any[]>) # Runs the plan and gives a list of values for each column's name.
 ---@field toRows fun(data: limpa.Dataset, options?: limpa.ToRowsOptions): (table<any, table<string, any>>) # Runs the plan and gives its rows as tables of values by name.
 ---@field toText fun(data: limpa.Dataset, options?: limpa.ToTextOptions): (string) # Gives the text that `write` would put in a file.
@@ -355,8 +418,11 @@
 ---@field write fun(data: limpa.Dataset, path: string, options?: limpa.WriteOptions): (nil) # Writes a file, whole or not at all, in the format that its extension says.
 ---@field writeAll fun(outputs: any[]): (nil) # Writes several outputs in one run; the files appear after all have succeeded.
 ---@field writeDelimitedText fun(data: limpa.Dataset, options: limpa.WriteDelimitedTextOptions): (nil) # Writes CSV or other delimited text.
+---@field writeExcel fun(data: limpa.Dataset, options: limpa.WriteExcelOptions): (nil) # Writes an Excel workbook (.xlsx) of one sheet, or of several through `writeAll`.
+---@field writeHTML fun(data: limpa.Dataset, options: limpa.WriteHTMLOptions): (nil) # Writes a report as one page that needs no network.
 ---@field writeJSON fun(data: limpa.Dataset, options: limpa.WriteJSONOptions): (nil) # Writes a JSON array of objects, or JSON Lines.
 ---@field writeLua fun(data: limpa.Dataset, options: limpa.WriteLuaOptions): (nil) # Writes Lua source that returns the rows, for `require` or `dofile`.
+---@field WriteMode {OVERWRITE: string, CREATE_NEW: string, APPEND: string} # The values of a writer's `mode`: `OVERWRITE`, `CREATE_NEW` and `APPEND`.
 ---@field writeSQLite fun(data: limpa.Dataset, options: limpa.WriteSQLiteOptions): (nil) # Writes one table of a SQLite database, in a transaction.
 dr = {}
 
