@@ -15,6 +15,8 @@ endif()
 install(TARGETS limpa_shared limpa_static EXPORT limpa)
 install(FILES runtime/include/limpa.h TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+install(FILES docs/limpa.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(DIRECTORY lua/types DESTINATION ${CMAKE_INSTALL_DATADIR}/limpa)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/limpa)
 install(EXPORT limpa NAMESPACE limpa:: FILE limpa-config.cmake DESTINATION ${package_folder})
