@@ -23,6 +23,8 @@ static int configure(lua_State *L) {
   host->threads = (unsigned)min_size(get_size(L, "threads", host->threads), guest->most_threads);
   host->batch_bytes = min_size(get_size(L, "batchBytes", host->batch_bytes), LARGEST_BATCH);
   host->memory.limit = min_size(get_size(L, "memoryLimit", host->memory.limit), guest->most_memory);
+  guest->session.has_batch_size |= get_size(L, "batchBytes", 0) > 0;
+  session_fit_batches(&guest->session);
   return 0;
 }
 

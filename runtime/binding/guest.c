@@ -47,6 +47,7 @@ static void apply_settings(Guest *guest, const LimpaSettings *settings) {
   guest->most_threads = MAX_THREADS;
   if (settings->threads)
     host->threads = guest->most_threads = (unsigned)min_size(settings->threads, MAX_THREADS);
+  session_fit_batches(&guest->session);
   if (settings->files) {
     guest->host_files = *settings->files;
     guest->files = adapt_host_files(&guest->host_files);

@@ -13,6 +13,8 @@ struct StepPrivate {
   unsigned uses;
   const Operator *op; /* the node's, or its fallback */
   bool prepared;
+  bool has_begun;     /* its output has begun to flow before */
+  bool records_ahead; /* its counts and journals are made in `prepare` */
   /* Of a step that has a fallback. When it runs out of memory in mid-flow, the fallback starts from
    * the first row, and those that have gone out already are skipped. */
   RowCounter sent;

@@ -5,7 +5,7 @@
  * A partition that is still too large is divided again, and each time one of its keys is set apart,
  * so division always ends. A join goes through the right rows of such a key a stretch at a time. */
 
-#include "engine/journal.h"
+#include "engine/crew.h"
 #include "engine/partition.h"
 #include "engine/run.h"
 #include "engine/spilling.h"
@@ -23,12 +23,16 @@ typedef struct Share {
 typedef struct Divided {
   Partitions partitions;
   Spill results[RESULTS];
-  Operator op; /* the step's own, without what must happen only once */
+  Operator op; /* the step's own, but that it leaves the config alone */
+  Step watcher;
   Node *sources[2], *part, *keeper;
   Run *run;
   uint32_t partition;
   int journal; /* the one being merged */
   Turn journal_turn;
+  Origin last_of_first; /* in the first input */
+  bool has_failed;
+  Error failure; /* the one that a single run would have met first */
 } Divided;
 
 /* --- The small plan: sources, the part, and a keeper of its rows --- */
@@ -69,8 +73,6 @@ static Status make_part(Step *step, Divided *divided, Node *const *inputs) {
   Node *whole = step->node;
   divided->op = *whole->op;
   divided->op.forget = NULL;
-  if (whole->division.ends_on_counts)
-    divided->op.end = NULL;
   Node *part = divided->part =
       node_create(whole->session, &divided->op, inputs, whole->input_count);
   if (!part)
@@ -80,6 +82,7 @@ static Status make_part(Step *step, Divided *divided, Node *const *inputs) {
   part->streams = whole->streams;
   part->schema = schema_borrow(&whole->schema);
   part->config = whole->config;
+  part->counter_count = whole->counter_count;
   part->division = whole->division;
   part->division.depth++;
   part->division.whole = whole->division.whole ? whole->division.whole : whole;
@@ -151,9 +154,10 @@ static Status copy_journal(const Store *journal, Merge *merge, Arena *arena, Err
   return store_seal(run, error);
 }
 
-static Status finish_part(Step *step, Divided *divided, Error *error) {
-  Step *part = run_root(divided->run, 0)->inputs[0];
+static Status add_record(Step *step, Divided *divided, const Step *part, Error *error) {
   const Share *last = share_of(divided, divided->partitions.input_count - 1);
+  for (uint32_t i = 0; i < step->node->counter_count; i++)
+    step->counters[i] += part->counters[i];
   step->counts.cells_changed += part->counts.cells_changed;
   step->counts.rows_rejected += part->counts.rows_rejected;
   step->counts.rows_matched += last->first_page == 0 ? part->counts.rows_matched : 0;
@@ -161,20 +165,39 @@ static Status finish_part(Step *step, Divided *divided, Error *error) {
     if (step_journal(part, kind)->rows > 0)
       TRY(copy_journal(step_journal(part, kind), &divided->results[kind].merge, &step->arena,
                        error));
-  run_free(divided->run);
-  divided->run = NULL;
-  divided->partition += last->end_page == store_pages(last->store);
   return OK;
 }
 
-/* The message may name a row by its stand-in, so the part runs again, with real origins. */
-static Status explain_failure(Divided *divided, Error *error) {
-  run_free(divided->run);
-  divided->run = NULL;
+/* A second input is read first, and an error that names no row comes after those that do. */
+static uint64_t lateness(const Divided *divided, Origin fault) {
+  return fault ? fault - divided->last_of_first - 1 : UINT64_MAX;
+}
+
+/* The message may name a row by its stand-in, so then the part runs again, with real origins. */
+static Status note_failure(Step *step, Divided *divided, Origin fault, Error *error) {
+  if (divided->has_failed && lateness(divided, fault) >= lateness(divided, step->first_fault))
+    return OK;
+  divided->has_failed = true;
+  divided->failure = *error;
+  step->first_fault = fault;
+  if (divided->partitions.real_origins.size == 0)
+    return OK;
   for (uint32_t input = 0; input < divided->partitions.input_count; input++)
     share_of(divided, input)->restorer = &divided->partitions;
   Status status = run_to_end(divided->keeper, RUN_WHOLE, error);
-  return status == OK ? ERR_DATA : status;
+  divided->failure = *error;
+  return status == ERR_DATA ? OK : status;
+}
+
+static Status finish_part(Step *step, Divided *divided, Status status, Error *error) {
+  const Step *part = run_root(divided->run, 0)->inputs[0];
+  const Share *last = share_of(divided, divided->partitions.input_count - 1);
+  Origin fault = part->first_fault;
+  TRY(status == OK ? add_record(step, divided, part, error) : OK);
+  run_free(divided->run);
+  divided->run = NULL;
+  divided->partition += last->end_page == store_pages(last->store);
+  return status == ERR_DATA ? note_failure(step, divided, fault, error) : status;
 }
 
 static Status work_on_part(Step *step, Divided *divided, Error *error) {
@@ -186,15 +209,52 @@ static Status work_on_part(Step *step, Divided *divided, Error *error) {
     TRY(start_part(step, divided));
   bool done = false;
   Status status = run_step(divided->run, run_time_left(step->run), &done, error);
-  if (status == ERR_DATA && divided->partitions.real_origins.size > 0)
-    return explain_failure(divided, error);
-  return status == OK && done ? finish_part(step, divided, error) : status;
+  return status != OK || done ? finish_part(step, divided, status, error) : OK;
 }
 
 /* --- The step --- */
 
+static Status start_watcher(Step *step, Step *watcher, Error *error) {
+  const Division *division = &step->node->division;
+  if (!division->watcher || division->whole)
+    return OK;
+  *watcher = (Step){.node = step->node,
+                    .config = step->config,
+                    .state = arena_zeroed(&step->arena, 1, division->watcher->state_size),
+                    .host = step->host,
+                    .arena = arena_make(&step->host->memory)};
+  return watcher->state ? division->watcher->prepare(watcher, error) : ERR_MEMORY;
+}
+
+static Status watch(Task *task, Step *watcher, Batch view) {
+  Step *step = task->step;
+  task->step = watcher;
+  Status status = step->node->division.watcher->transform(task, &view);
+  task->step = step;
+  return status;
+}
+
+static void close_watcher(Step *watcher) {
+  if (watcher->state)
+    watcher->node->division.watcher->close(watcher);
+  arena_free(&watcher->arena);
+  watcher->state = NULL;
+}
+
 static Status partition_batch(Task *task, Batch *batch) {
-  return task_partition(task, &((Divided *)task->step->state)->partitions, batch);
+  Divided *divided = task->step->state;
+  if (divided->watcher.state)
+    TRY(watch(task, &divided->watcher, *batch));
+  return task_partition(task, &divided->partitions, batch);
+}
+
+static Status finish_input(Step *step, Divided *divided, Error *error) {
+  if (step->phase == 1)
+    divided->last_of_first = divided->partitions.last_origin;
+  if (divided->watcher.state)
+    TRY(step->node->division.watcher->end(&divided->watcher, error));
+  close_watcher(&divided->watcher);
+  return partitions_seal(&divided->partitions, error);
 }
 
 static Status merge_result(Task *task, Batch *batch, int result) {
@@ -211,6 +271,8 @@ static Status merge_journal(Task *task, Batch *batch) {
 }
 
 static Status set_up(Step *step, Divided *divided, Error *error) {
+  step->own->records_ahead = true;
+  TRY(start_watcher(step, &divided->watcher, error));
   TRY(partitions_init(&divided->partitions, step, error));
   for (int result = 0; result < RESULTS; result++) {
     uint32_t width = result == OUTPUT ? step->node->schema.count : ENTRY_WIDTH;
@@ -221,23 +283,23 @@ static Status set_up(Step *step, Divided *divided, Error *error) {
 
 static Status prepare(Step *step, Error *error) {
   Divided *divided = step->state;
-  TRY(step->phase == 0 ? set_up(step, divided, error)
-                       : partitions_seal(&divided->partitions, error));
+  if (step->phase <= divided->partitions.input_count)
+    TRY(step->phase == 0 ? set_up(step, divided, error) : finish_input(step, divided, error));
   if (step->phase < divided->partitions.input_count)
     return step_read(step, step->phase, partition_batch);
   if (divided->partition < PARTITIONS) {
     TRY(work_on_part(step, divided, error));
     return step_tasks(step, 0, pass_batch_on);
   }
-  temp_file_close(&divided->partitions.file.temp);
+  if (divided->has_failed)
+    return FAIL(error, ERR_DATA, "%s", divided->failure.message);
+  partitions_free_rows(&divided->partitions);
   return divided->journal++ < JOURNAL_KINDS ? step_tasks(step, UNTIL_STOPPED, merge_journal) : OK;
 }
 
 static Status begin(Step *step, Error *error) {
   (void)error;
-  merge_rewind(&((Divided *)step->state)->results[OUTPUT].merge);
-  step->tasks = UNTIL_STOPPED;
-  return OK;
+  return step_begin_merge(step, &((Divided *)step->state)->results[OUTPUT]);
 }
 
 static Status produce(Task *task, Batch *batch) {
@@ -246,11 +308,12 @@ static Status produce(Task *task, Batch *batch) {
 
 static Status end(Step *step, Error *error) {
   const Node *node = step->node;
-  return node->division.ends_on_counts && node->op->end ? node->op->end(step, error) : OK;
+  return node->op->end ? node->op->end(step, error) : OK;
 }
 
 static void close_divided(Step *step) {
   Divided *divided = step->state;
+  close_watcher(&divided->watcher);
   run_free(divided->run);
   node_release(divided->keeper);
   node_release(divided->part);

@@ -2,7 +2,7 @@
 
 void findings_start(Step *step) {
   buffer_free(&step->result);
-  step->result = buffer_make(&step->host->memory);
+  step->result = buffer_make(&step->node->host->memory);
 }
 
 Status findings_add(Step *step, Slice text) {

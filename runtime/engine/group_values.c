@@ -11,6 +11,12 @@ static Status consume(Task *task, Batch *batch) {
   return gauges_add(task, values->gauges, values->measures, batch, members);
 }
 
+static Status finish(Task *task, Batch *batch) {
+  (void)batch;
+  GroupValues *values = task->step->state;
+  return gauges_finish(task, values->gauges, values->measures);
+}
+
 static uint64_t tasks_per_measure(const GroupValues *values) {
   return (grouping_count(&values->grouping) + GROUPS_PER_TASK - 1) / GROUPS_PER_TASK;
 }
@@ -32,7 +38,7 @@ static Status keep_results(Task *task, Batch *batch) {
   return OK;
 }
 
-static Status start_finishing(Step *step, GroupValues *values) {
+static Status start_keeping(Step *step, GroupValues *values) {
   uint32_t groups = grouping_count(&values->grouping);
   TRY(gauges_extend(values->gauges, values->measures, groups));
   values->cells = ARENA_ARRAY(&values->texts, Cell, (size_t)groups * values->measures.count);
@@ -41,16 +47,18 @@ static Status start_finishing(Step *step, GroupValues *values) {
   return step_tasks(step, tasks_per_measure(values) * values->measures.count, keep_results);
 }
 
-Status group_values_prepare(Step *step, uint32_t input, Measures measures) {
+Status group_values_prepare(Step *step, uint32_t input, Measures measures, Error *error) {
   GroupValues *values = step->state;
   if (step->phase == 0) {
     values->measures = measures;
     values->texts = arena_make(&step->host->memory);
     values->gauges = gauges_make(step, measures, values->grouping.layout->count == 0);
-    return values->gauges ? step_read(step, input, consume) : ERR_MEMORY;
+    return gauges_read(step, values->gauges, measures, input, consume, error);
   }
+  if (step->phase == 1)
+    return gauges_start_finishing(step, finish);
   if (step->phase < GROUP_VALUES_READY)
-    return start_finishing(step, values);
+    return start_keeping(step, values);
   gauges_free(values->gauges, measures);
   return OK;
 }

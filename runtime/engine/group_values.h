@@ -2,7 +2,7 @@
 #ifndef LIMPA_ENGINE_GROUP_VALUES_H
 #define LIMPA_ENGINE_GROUP_VALUES_H
 
-#include "engine/measure.h"
+#include "engine/measure_on_disk.h"
 
 /* It must be the first member of its step's state. */
 typedef struct GroupValues {
@@ -16,8 +16,8 @@ typedef struct GroupValues {
 
 /* From `prepare`, in every phase, after starting the grouping. It asks for passes in the phases
  * before GROUP_VALUES_READY. */
-enum { GROUP_VALUES_READY = 2 };
-Status group_values_prepare(Step *step, uint32_t input, Measures measures);
+enum { GROUP_VALUES_READY = 3 };
+Status group_values_prepare(Step *step, uint32_t input, Measures measures, Error *error);
 
 /* A measure's result for each group; null where there is none. */
 static inline Cell *group_values_of(const GroupValues *values, uint32_t measure) {

@@ -1,5 +1,6 @@
 #include "engine/measure.h"
 
+#include "engine/measure_on_disk.h"
 #include "engine/quantities.h"
 
 /* --- Planning --- */
@@ -158,8 +159,10 @@ Gauge *gauges_make(Step *step, Measures measures, bool ungrouped) {
 }
 
 void gauges_free(Gauge *gauges, Measures measures) {
-  for (uint32_t i = 0; gauges && i < measures.count; i++)
+  for (uint32_t i = 0; gauges && i < measures.count; i++) {
     tally_free(&gauges[i].tally);
+    gauge_free_sorted(&gauges[i]);
+  }
 }
 
 /* For the least or greatest number of a single group, only a batch's own extremes are worth
@@ -195,6 +198,8 @@ Status gauge_add(Task *task, Gauge *gauge, Batch *batch, Members members) {
   Operands rows;
   TRY(gauge_read(task, gauge, &view, &rows));
   rows.groups = members.groups;
+  if (gauge->sorted)
+    return gauge_add_sorted(task, gauge, &view, rows, members.group_count);
   TRY(turn_take(task, &gauge->turn));
   TRY(tally_extend(&gauge->tally, members.group_count));
   TRY(gauge->tally.statistic.aggregate->update(&gauge->tally, rows));
@@ -232,6 +237,14 @@ static Status turn_into_moments(Task *task, const Gauge *gauge, Cell *cells, uin
   return OK;
 }
 
+Status gauge_fail(Task *task, const Gauge *gauge, Status status) {
+  if (status != ERR_DATA)
+    return status;
+  return FAIL(task->error, ERR_DATA,
+              "the %s of column \"%s\" is too large for a cell; use smaller groups or values",
+              gauge->measure->statistic.aggregate->name, measure_field(gauge->measure)->name);
+}
+
 Status gauge_results(Task *task, const Gauge *gauge, const Tally *tally, const uint32_t *groups,
                      uint32_t count, Cell **cells) {
   const Aggregate *aggregate = tally->statistic.aggregate;
@@ -242,11 +255,8 @@ Status gauge_results(Task *task, const Gauge *gauge, const Tally *tally, const u
     results[i] = NULL_CELL;
     Status status =
         aggregate->result(tally, tally_state(tally, groups[i]), task->scratch, &results[i]);
-    if (status == ERR_DATA)
-      return FAIL(task->error, ERR_DATA,
-                  "the %s of column \"%s\" is too large for a cell; use smaller groups or values",
-                  aggregate->name, measure_field(gauge->measure)->name);
-    TRY(status);
+    if (status != OK)
+      return gauge_fail(task, gauge, status);
   }
   return measures_moments(gauge->measure) ? turn_into_moments(task, gauge, results, count) : OK;
 }

@@ -36,6 +36,7 @@ typedef struct Gauge {
   Tally tally;
   Turn turn;
   atomic_bool in_utc;
+  struct SortedValues *sorted; /* see engine/measure_on_disk.h */
 } Gauge;
 
 /* A gauge for each measure, in the step's arena, or NULL when out of memory. */
@@ -53,6 +54,9 @@ Status gauges_add(Task *task, Gauge *gauges, Measures measures, Batch *batch, Me
 
 /* Makes sure that there is a state for each group, though no row may have come. */
 Status gauges_extend(Gauge *gauges, Measures measures, uint32_t groups);
+
+/* Describes the failure of an aggregate's `result`, if it needs that. */
+Status gauge_fail(Task *task, const Gauge *gauge, Status status);
 
 /* The results of some groups, which last as long as both the tally and the scratch do. `tally` is
  * the gauge's, or one that was merged from it. */

@@ -17,20 +17,28 @@ typedef struct Operator Operator;
 /* An audited step sees all its rows, even if a limit downstream has had enough. */
 typedef enum Audit { AUDIT_REJECTS = 1, AUDIT_CHANGES = 2, AUDIT_COUNTS = 4 } Audit;
 
-/* What a step does when its state outgrows memory: it starts again as `fallback`, which streams no
- * input, and has the node's config and a state of its own. So that this can be seen, such a step
- * takes its state from step->host, and in `transform` only while it holds a Turn. */
+/* A key that outlives its batch. */
+typedef struct LoneKey {
+  uint64_t word;
+  Slice text; /* if it is long */
+} LoneKey;
+
+/* What a step does when its state outgrows memory: it starts again as `fallback`, which has the
+ * node's config and a state of its own. So that this can be seen, such a step takes its state from
+ * step->host, and in `transform` only while it holds a Turn. */
 typedef struct Division {
   const Operator *fallback;
   /* The rest is for node_divide_by. */
   const Operator *last_resort; /* the fallback for the rows of one key, if those may not fit */
-  bool pairs_rows;     /* the second input's rows of one key may come in several stretches */
-  bool ends_on_counts; /* `end` needs only step->counts, and is for the whole, not each part */
+  /* Sees all the first input as it is partitioned, for what no part can know. It has a state of its
+   * own, and the hooks `prepare`, which asks for no pass, `transform`, `end` and `close`. */
+  const Operator *watcher;
+  bool pairs_rows; /* the second input's rows of one key may come in several stretches */
   const KeyLayout *keys[2];
   /* In the node that runs on one partition: */
   struct Node *whole;
   unsigned depth;
-  uint64_t lone_key;
+  LoneKey lone_key;
 } Division;
 
 typedef struct Node {
@@ -48,6 +56,7 @@ typedef struct Node {
   Schema schema; /* of the output; it starts as the first input's */
   void *config;  /* the operator's own, zeroed at first */
   Division division;
+  uint32_t counter_count; /* see Step */
   /* What it needs to know of all the steps that feed it: a set of Audit flags. */
   unsigned audits;
   uint32_t references, depth;
@@ -104,7 +113,8 @@ Status node_order_layout(Node *node, Node *input, const Option *keys, OrderLayou
 
 /* Says that the operator treats the rows of each key apart from the others, and gives its output in
  * the order of the input rows whose origins it bears. The engine can then run it a partition at a
- * time. `second_keys` are those of the second input, or NULL. Set `last_resort` first. */
+ * time. `end` is called only for the whole, so it may use the step's counts and counters, but not
+ * its state. `second_keys` are those of the second input, or NULL. Set `last_resort` first. */
 void node_divide_by(Node *node, const KeyLayout *keys, const KeyLayout *second_keys);
 
 /* --- Making the output's columns --- */

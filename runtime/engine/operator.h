@@ -75,8 +75,12 @@ struct Step {
   bool reread;      /* its output may flow more than once in this run */
   bool recording;   /* this flow is the one that counts */
   unsigned audits;  /* what the steps downstream need to know of it */
+  bool fell_back;   /* it has run out of memory, and is now its node's fallback */
   Counts counts;
-  Buffer result; /* what a sink has to give the caller, such as its text */
+  /* The operator's own counts, zeroed for each flow, and summed if it runs in parts. */
+  _Atomic uint64_t *counters;
+  _Atomic Origin first_fault; /* the least origin that an error has named, or 0 */
+  Buffer result;              /* what a sink has to give the caller, such as its text */
   struct Run *run;
   struct Step **inputs;
   struct StepPrivate *own; /* the engine's */

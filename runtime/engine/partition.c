@@ -2,12 +2,10 @@
 
 #include "kernels/random.h"
 
-/* A stretch of real origins that is read at once holds no more than this many. */
-enum { WINDOW = 8192 };
-
 Status partitions_init(Partitions *partitions, Step *step, Error *error) {
   const Node *node = step->node;
   partitions->division = &node->division;
+  partitions->texts = &step->arena;
   partitions->input_count = node->division.keys[1] ? 2 : 1;
   for (uint32_t input = 0; input < partitions->input_count; input++)
     for (int i = 0; i < PARTITIONS; i++)
@@ -17,11 +15,15 @@ Status partitions_init(Partitions *partitions, Step *step, Error *error) {
   return temp_file_open(&partitions->real_origins.temp, step->host, error);
 }
 
-void partitions_free(Partitions *partitions) {
+void partitions_free_rows(Partitions *partitions) {
   for (uint32_t input = 0; input < partitions->input_count; input++)
     for (int i = 0; i < PARTITIONS; i++)
       store_free(&partitions->rows[input][i]);
   temp_file_close(&partitions->file.temp);
+}
+
+void partitions_free(Partitions *partitions) {
+  partitions_free_rows(partitions);
   temp_file_close(&partitions->real_origins.temp);
 }
 
@@ -62,13 +64,13 @@ Status partitions_restore_origins(const Partitions *partitions, Batch *batch, Er
     return OK;
   const Origin *given = batch->origins;
   Origin *real = ARENA_ARRAY(batch->scratch, Origin, batch->count);
-  Origin *window = ARENA_ARRAY(batch->scratch, Origin,
-                               min_size(WINDOW, partitions->real_origins.size / sizeof(Origin)));
+  size_t reach = partitions->real_origins.temp.host->batch_bytes / sizeof(Origin) + 1;
+  Origin *window = ARENA_ARRAY(batch->scratch, Origin, reach);
   if (!real || !window)
     return ERR_MEMORY;
   for (uint32_t row = 0, end = 0; row < batch->count;) {
     Origin first = given[row];
-    while (end < batch->count && given[end] - first < WINDOW)
+    while (end < batch->count && given[end] - first < reach)
       end++;
     if (first >= STAND_IN_ORIGIN)
       TRY(temp_file_read(&partitions->real_origins.temp, (first - STAND_IN_ORIGIN) * sizeof(Origin),
@@ -80,9 +82,22 @@ Status partitions_restore_origins(const Partitions *partitions, Batch *batch, Er
   return OK;
 }
 
+static inline bool is_lone(const LoneKey *lone, const Keys *keys, uint32_t row) {
+  return keys->words[row] == lone->word && lone->word != ABSENT_KEY &&
+         (lone->word < LONG_KEY || slice_equal(keys->texts[row], lone->text));
+}
+
+static Status keep_key(const Keys *keys, uint32_t row, Arena *texts, LoneKey *kept) {
+  Slice text = keys->words[row] > LONG_KEY ? keys->texts[row] : SLICE("");
+  *kept = (LoneKey){keys->words[row], {arena_copy(texts, text), text.size}};
+  return kept->text.bytes ? OK : ERR_MEMORY;
+}
+
 /* A row with no key matches nothing, so it may go anywhere. */
-static inline uint32_t partition_of(const Division *division, uint64_t word, Origin origin) {
-  if (division->depth > 0 && word == division->lone_key && word != ABSENT_KEY)
+static inline uint32_t partition_of(const Division *division, const Keys *keys, uint32_t row,
+                                    Origin origin) {
+  uint64_t word = keys->words[row];
+  if (division->depth > 0 && is_lone(&division->lone_key, keys, row))
     return LONE_PARTITION;
   return 1 + (uint32_t)random_below(division->keys[0]->seed + division->depth,
                                     word == ABSENT_KEY ? origin : word, PARTITIONS - 1);
@@ -98,7 +113,7 @@ static const uint32_t *deal_rows(const Division *division, const Batch *batch, c
     return NULL;
   Division own = *division;
   for (uint32_t row = 0; row < keys->count; row++) {
-    chosen[row] = (uint8_t)partition_of(&own, keys->words[row], batch->origins[row]);
+    chosen[row] = (uint8_t)partition_of(&own, keys, row, batch->origins[row]);
     ends[chosen[row] + 1]++;
   }
   for (int i = 1; i < PARTITIONS; i++)
@@ -136,9 +151,9 @@ Status task_partition(Task *task, Partitions *partitions, Batch *batch) {
   for (uint32_t i = 0, start = 0; i < PARTITIONS; start = ends[i++]) {
     Store *store = &partitions->rows[task->input][i];
     if (store->rows == 0 && ends[i] > start)
-      partitions->first_keys[i] = keys.words[rows[start]];
+      TRY(keep_key(&keys, rows[start], partitions->texts, &partitions->first_keys[i]));
     Slice share = {limits[i], (size_t)(limits[i + 1] - limits[i])};
-    TRY(store_append(store, share, ends[i] - start, task->error));
+    TRY(store_append_rows(store, share, ends[i] - start, task->error));
   }
   turn_give(task, &partitions->storing);
   return OK;

@@ -16,7 +16,8 @@ typedef struct Partitions {
   uint32_t input_count;
   Store rows[2][PARTITIONS]; /* by input */
   /* The first key of the last input in each: if one key is huge, probably that one. */
-  uint64_t first_keys[PARTITIONS];
+  LoneKey first_keys[PARTITIONS];
+  Arena *texts; /* of those keys */
   SpillFile file, real_origins;
   Origin last_origin;
   Turn numbering, storing;
@@ -24,6 +25,9 @@ typedef struct Partitions {
 
 Status partitions_init(Partitions *partitions, Step *step, Error *error);
 void partitions_free(Partitions *partitions);
+
+/* Keeps only what restoring origins needs. */
+void partitions_free_rows(Partitions *partitions);
 
 /* From a consumer of each input in turn. */
 Status task_partition(Task *task, Partitions *partitions, Batch *batch);

@@ -1,6 +1,10 @@
 #include "engine/reading.h"
 
 static void describe_place(Task *task, Origin origin) {
+  Origin first = 0;
+  while ((first == 0 || origin < first) &&
+         !atomic_compare_exchange_weak(&task->step->first_fault, &first, origin))
+    continue;
   task->error->message[0] = '\0';
   sources_describe(&task->step->node->session->sources, origin, task->error);
 }

@@ -93,14 +93,24 @@ static void end_leg(Run *run) {
   }
 }
 
+/* A step that is recording has a record already only if its last flow was cut short. */
+static void start_record(Step *step) {
+  struct StepPrivate *own = step->own;
+  if (step->recording && own->records_ahead)
+    step->counts.rows_out = 0;
+  else if (step->recording && own->has_begun)
+    step_forget_record(step);
+  if (!own->records_ahead)
+    step_zero_counters(step);
+  own->has_begun = true;
+}
+
 static Status begin_flow(Flow *flow, Error *error) {
   Step *step = flow->step;
   flow->stage = STREAMING;
   step->own->sent.rows = 0;
   step->own->to_skip = flow->sent;
-  /* Counts are left over only from a flow that was cut short. */
-  if (step->recording && step->counts.rows_out > 0)
-    step->counts = (Counts){0};
+  start_record(step);
   return step->own->op->begin ? step->own->op->begin(step, error) : OK;
 }
 
@@ -142,7 +152,8 @@ static Status end_flow(Run *run, Flow *flow, Error *error) {
   step->counts.rows_in = count_rows_in(step);
   if (flow->cut_short)
     return OK;
-  Status status = step->own->op->end ? step->own->op->end(step, error) : OK;
+  bool ends = step->own->op->end && !step->node->division.whole;
+  Status status = ends ? step->own->op->end(step, error) : OK;
   step->recording = false;
   return status;
 }

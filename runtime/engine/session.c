@@ -9,9 +9,21 @@ void session_init(Session *session) {
                                 .batch_bytes = DEFAULT_BATCH_BYTES,
                                 .hash_seed = system_random()}};
   memory_init(&session->host.memory);
+  session->host.memory.limit = system_memory() / 4 * 3;
+  session_fit_batches(session);
   sources_init(&session->sources, &session->host.memory);
   lock_init(&session->lock);
   session->notices = buffer_make(&session->host.memory);
+}
+
+/* Each thread works in some tens of batches, and a step that spills fills a page for each of its
+ * partitions. */
+void session_fit_batches(Session *session) {
+  enum { BATCHES_FOR_SPILLING = 384, BATCHES_PER_THREAD = 64, SMALLEST_BATCH = 256 };
+  Host *host = &session->host;
+  size_t size = host->memory.limit / (BATCHES_FOR_SPILLING + BATCHES_PER_THREAD * host->threads);
+  if (!session->has_batch_size)
+    host->batch_bytes = max_size(SMALLEST_BATCH, min_size(size, DEFAULT_BATCH_BYTES));
 }
 
 void session_free(Session *session) {

@@ -9,6 +9,7 @@ struct Input;
 
 typedef struct Session {
   Host host;
+  bool has_batch_size; /* the user has chosen one */
   Sources sources;
   Lock lock;
   Buffer notices; /* NUL-terminated, waiting for the calling thread to deliver them */
@@ -21,9 +22,13 @@ typedef struct Session {
                           Error *error);
 } Session;
 
-/* Starts with the system's allocator and files, and a thread for each processor. */
+/* Starts with the system's allocator and files, most of its memory, and a thread for each
+ * processor. */
 void session_init(Session *session);
 void session_free(Session *session);
+
+/* Call it when the limit or the threads have changed: a small limit needs small batches. */
+void session_fit_batches(Session *session);
 
 /* Queues a notice, from any thread. */
 Status session_notice(Session *session, const char *message);

@@ -17,8 +17,7 @@ static void pile_free(Pile *pile) {
 Status spill_init(Spill *spill, Step *step, MergeOrder order, uint32_t width, uint32_t sharers,
                   Error *error) {
   Memory *memory = &step->host->memory;
-  size_t spare = memory->limit - min_size(memory->used, memory->limit);
-  spill->pile_size = min_size(spare / 3 / (step->workers + 1) / sharers, LARGEST_PILE);
+  spill->sharers = sharers;
   spill->filling = pile_make(memory);
   for (unsigned worker = 0; worker < MAX_THREADS; worker++)
     spill->sorting[worker] = pile_make(memory);
@@ -72,19 +71,29 @@ static Status write_entries(Task *task, const SortEntry *entries, uint32_t count
 static Status drain(Task *task, Pile *pile, Store *run) {
   SortEntry *entries = BUFFER_ITEMS(&pile->entries, SortEntry);
   uint32_t count = (uint32_t)BUFFER_COUNT(&pile->entries, SortEntry);
-  TRY(run ? sort_entries(entries, count, &pile->rows) : ERR_MEMORY);
+  Arena borrowed = arena_make(pile->rows.memory);
+  Status status = run ? sort_entries(entries, count, &borrowed) : ERR_MEMORY;
+  arena_free(&borrowed);
+  TRY(status);
   TRY(write_entries(task, entries, count, run));
   arena_rewind(&pile->rows, (ArenaMark){0});
   pile->entries.size = pile->size = 0;
   return OK;
 }
 
+/* This waits for the first rows, since by then the steps upstream have taken what they need. */
+static size_t choose_pile_size(const Step *step, uint32_t sharers) {
+  const Memory *memory = &step->host->memory;
+  size_t spare = memory->limit - min_size(memory->used, memory->limit);
+  return min_size(spare / 3 / (step->workers + 1) / sharers, LARGEST_PILE);
+}
+
 /* Whoever fills a pile takes it away to sort, while the other threads fill the next. */
-Status task_spill_sorted(Task *task, Spill *spill, Batch *batch, const OrderKey *keys) {
-  Slice packed;
-  TRY(rows_pack(batch, task->room, task->scratch, &packed));
+Status task_spill_packed(Task *task, Spill *spill, PackedRows rows, const OrderKey *keys) {
   TRY(turn_take(task, &spill->turn));
-  TRY(pile_add(&spill->filling, packed, keys, batch->count, batch->width));
+  if (spill->pile_size == 0)
+    spill->pile_size = choose_pile_size(task->step, spill->sharers);
+  TRY(pile_add(&spill->filling, rows.bytes, keys, rows.count, spill->merge.width));
   if (spill->filling.size <= spill->pile_size) {
     turn_give(task, &spill->turn);
     return OK;
@@ -95,6 +104,12 @@ Status task_spill_sorted(Task *task, Spill *spill, Batch *batch, const OrderKey 
   Store *run = merge_add_run(&spill->merge);
   turn_give(task, &spill->turn);
   return drain(task, mine, run);
+}
+
+Status task_spill_sorted(Task *task, Spill *spill, Batch *batch, const OrderKey *keys) {
+  PackedRows rows = {.count = batch->count};
+  TRY(rows_pack(batch, task->room, task->scratch, &rows.bytes));
+  return task_spill_packed(task, spill, rows, keys);
 }
 
 Status task_finish_spill(Task *task, Spill *spill) {
@@ -112,4 +127,21 @@ Status task_merge(Task *task, Spill *spill, Batch *batch) {
     task_stop(task);
   turn_give(task, &spill->turn);
   return batch_of_packed(batch, rows, spill->merge.width);
+}
+
+Status task_find_repeats(Task *task, LastKey *last, const OrderKey *keys, uint32_t count,
+                         bool **repeats) {
+  bool *found = *repeats = ARENA_ARRAY(task->scratch, bool, count);
+  for (uint32_t row = 1; found && row < count; row++)
+    found[row] = order_compare(&keys[row], &keys[row - 1]) == 0;
+  TRY(found ? turn_take(task, &last->turn) : ERR_MEMORY);
+  if (count > 0) {
+    found[0] = order_compare(&keys[0], &last->key) == 0;
+    last->key = keys[count - 1];
+    last->tail.memory = &task->step->host->memory;
+    arena_rewind(&last->tail, (ArenaMark){0});
+    TRY(order_keep(&last->key, &last->tail));
+  }
+  turn_give(task, &last->turn);
+  return OK;
 }

@@ -11,7 +11,8 @@ static Status add_step(Steps *steps, struct Run *run, const Crew *crew, Node *no
   struct StepPrivate *own = ARENA_ZEROED(&steps->arena, struct StepPrivate, 1);
   Step **inputs = ARENA_ARRAY(&steps->arena, Step *, node->input_count);
   void *state = arena_zeroed(&steps->arena, 1, node->op->state_size);
-  if (!step || !own || !inputs || !state)
+  _Atomic uint64_t *counters = ARENA_ZEROED(&steps->arena, _Atomic uint64_t, node->counter_count);
+  if (!step || !own || !inputs || !state || !counters)
     return ERR_MEMORY;
   Memory *memory = &node->host->memory;
   *step = (Step){.node = node,
@@ -22,6 +23,7 @@ static Status add_step(Steps *steps, struct Run *run, const Crew *crew, Node *no
                  .workers = crew->size,
                  .streams = node->streams,
                  .recording = true,
+                 .counters = counters,
                  .result = buffer_make(memory),
                  .run = run,
                  .inputs = inputs,
@@ -79,8 +81,8 @@ static Status add_roots(Steps *steps, struct Run *run, const Crew *crew, Node *c
   return OK;
 }
 
-/* Steps that can fall back divide a quarter of the memory among them, and may each take more while
- * half of it is free. */
+/* Steps that can fall back divide a quarter of the memory among them. Each may take more while
+ * half of it is free; or a quarter, if there is no other step that might have to spill. */
 static Status share_memory(Steps *steps) {
   size_t sharers = 0;
   for (size_t place = 0; place < steps_count(steps); place++)
@@ -96,7 +98,9 @@ static Status share_memory(Steps *steps) {
     *own = (Host){.threads = whole->threads,
                   .batch_bytes = whole->batch_bytes,
                   .hash_seed = whole->hash_seed};
-    memory_init_share(&own->memory, &whole->memory, whole->memory.limit / 4 / sharers);
+    size_t quarter = whole->memory.limit / 4;
+    memory_init_share(&own->memory, &whole->memory, quarter / sharers,
+                      quarter * (sharers > 1 ? 2 : 3));
     step->host = own;
     step->arena = arena_make(&own->memory);
   }
@@ -115,11 +119,21 @@ Status steps_init(Steps *steps, struct Run *run, const Crew *crew, Node *const *
   return status == OK ? share_memory(steps) : status;
 }
 
+void step_forget_record(Step *step) {
+  step->counts = (Counts){0};
+  for (int kind = 0; kind < JOURNAL_KINDS; kind++)
+    store_free(&step->own->journals[kind]);
+}
+
+void step_zero_counters(Step *step) {
+  for (uint32_t i = 0; i < step->node->counter_count; i++)
+    step->counters[i] = 0;
+}
+
 static void close_step(Step *step) {
   if (step->own->op->close)
     step->own->op->close(step);
-  for (int kind = 0; kind < JOURNAL_KINDS; kind++)
-    store_free(&step->own->journals[kind]);
+  step_forget_record(step);
   arena_free(&step->arena);
 }
 
@@ -130,14 +144,15 @@ Status steps_fall_back(Steps *steps, Step *step) {
     return ERR_MEMORY;
   close_step(step);
   step->own->op = fallback;
-  step->own->prepared = false;
+  step->own->prepared = step->own->has_begun = false;
   step->own->overflowed_at = 0;
   step->state = state;
   step->host = step->node->host;
   step->arena = arena_make(&step->host->memory);
-  step->phase = step->streams = 0;
-  step->counts = (Counts){0};
-  step->recording = true;
+  step->phase = 0;
+  step->streams = fallback->transform ? step->node->streams : 0;
+  step->recording = step->fell_back = true;
+  step_zero_counters(step);
   return OK;
 }
 

@@ -18,6 +18,10 @@ Status steps_init(Steps *steps, struct Run *run, const Crew *crew, Node *const *
 /* Drops all that the step has done, and makes its operator its node's fallback. */
 Status steps_fall_back(Steps *steps, Step *step);
 
+/* Empties the step's counts and journals. */
+void step_forget_record(Step *step);
+void step_zero_counters(Step *step);
+
 /* Closes every step. Steps whose init failed may be freed. */
 void steps_free(Steps *steps);
 

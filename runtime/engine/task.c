@@ -130,7 +130,7 @@ Status task_store(Task *task, Turn *turn, Store *store, Batch *batch) {
   Slice packed;
   TRY(rows_pack(batch, task->room, task->scratch, &packed));
   TRY(turn_take(task, turn));
-  TRY(store_append(store, packed, batch->count, task->error));
+  TRY(store_append_rows(store, packed, batch->count, task->error));
   turn_give(task, turn);
   return OK;
 }

@@ -26,6 +26,15 @@ Status frame_add_rows(Frame *frame, Operands rows) {
   return frame->rows.statistic.aggregate->update(&frame->rows, rows);
 }
 
+void frame_forget_rows(Frame *frame, bool keeps_start, uint32_t passed) {
+  tally_free(&frame->rows);
+  bag_free(&frame->bag);
+  if (!keeps_start)
+    tally_free(&frame->newer);
+  frame->end = keeps_start ? frame->end - passed : 0;
+  frame->count = frame->first = frame->turn = 0;
+}
+
 static Status merge(Tally *into, uint32_t group, const Tally *later, uint32_t later_group) {
   return into->statistic.aggregate->merge(into, tally_state(into, group),
                                           tally_state(later, later_group));

@@ -29,6 +29,10 @@ Status frame_add_rows(Frame *frame, Operands rows);
 /* Moves the frame to the rows order[first] to order[end - 1]. Neither end may go back. */
 Status frame_slide(Frame *frame, const uint32_t *order, uint32_t first, uint32_t end);
 
+/* Lets go of all rows, so that others can be added. The first `passed` will not be among those.
+ * With `keeps_start`, which is not for a bag, the frame still holds all that entered it. */
+void frame_forget_rows(Frame *frame, bool keeps_start, uint32_t passed);
+
 /* Makes a group of `results`, which is empty, one whose result is that of the frame. */
 Status frame_take(Frame *frame, const uint32_t *order, Tally *results, uint32_t group,
                   Arena *scratch);

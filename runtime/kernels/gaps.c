@@ -19,19 +19,27 @@ typedef struct Carry {
   KeptCell kept;
 } Carry;
 
-Gaps gaps_make(Memory *memory, GapRule rule) {
-  return (Gaps){rule, buffer_make(memory), buffer_make(memory), 0, arena_make(memory)};
+enum { SHELVED_AT_ONCE = 16 };
+
+Gaps gaps_make(Host *host, GapRule rule) {
+  Buffer buffer = buffer_make(&host->memory);
+  Arena arena = arena_make(&host->memory);
+  return (Gaps){rule, buffer, buffer, 0, arena, arena, store_make(host, 0), {.page = arena}};
 }
 
 void gaps_free(Gaps *gaps) {
   buffer_free(&gaps->tracks);
   buffer_free(&gaps->gaps);
   arena_free(&gaps->texts);
+  arena_free(&gaps->kept);
+  store_free(&gaps->shelf);
+  arena_free(&gaps->reader.page);
 }
 
 void gaps_rewind(Gaps *gaps) {
   buffer_free(&gaps->tracks);
-  gaps->met = 0;
+  arena_free(&gaps->kept);
+  gaps->met = gaps->reader.next_page = gaps->reader.unread.size = 0;
 }
 
 /* --- Carrying forward --- */
@@ -43,7 +51,7 @@ static Status keep_latest(Gaps *gaps, Series series) {
     Carry *carry = &carries[series.groups[row]];
     if (!carry->latest.bytes || carry->latest.bytes == carry->kept.bytes)
       continue;
-    TRY(kept_cell_set(&carry->kept, carry->latest, &gaps->texts));
+    TRY(kept_cell_set(&carry->kept, carry->latest, &gaps->kept));
     carry->latest = kept_cell_get(&carry->kept);
   }
   return OK;
@@ -67,10 +75,61 @@ Status gaps_carry(Gaps *gaps, Series series, Cell *cells, Arena *scratch, uint32
   return keep_latest(gaps, series);
 }
 
+/* --- The shelf, where each gap is followed by the text of its value --- */
+
+static size_t text_size(const Gaps *gaps, const Gap *gap) {
+  return gaps->rule.method == GAP_INTERPOLATE ? 0 : gap->value.size;
+}
+
+/* All the gaps must be closed. */
+static Status shelve(Gaps *gaps, Error *error) {
+  const Gap *gap = BUFFER_ITEMS(&gaps->gaps, Gap);
+  for (const Gap *end = gap + BUFFER_COUNT(&gaps->gaps, Gap); gap < end; gap++) {
+    Slice packed = {.size = sizeof *gap + text_size(gaps, gap)};
+    char *bytes = arena_reserve(&gaps->texts, packed.size);
+    if (!(packed.bytes = bytes))
+      return ERR_MEMORY;
+    memcpy(bytes, gap, sizeof *gap);
+    if (packed.size > sizeof *gap)
+      memcpy(bytes + sizeof *gap, gap->value.bytes, gap->value.size);
+    TRY(store_append(&gaps->shelf, packed, 1, error));
+  }
+  gaps->gaps.size = 0;
+  arena_rewind(&gaps->texts, (ArenaMark){0});
+  return OK;
+}
+
+static Status read_next_shelved(Gaps *gaps, Error *error) {
+  struct ShelfReader *reader = &gaps->reader;
+  if (reader->unread.size == 0) {
+    PackedRows page;
+    arena_rewind(&reader->page, (ArenaMark){0});
+    TRY(store_load(&gaps->shelf, reader->next_page++, &reader->page, &page, error));
+    reader->unread = page.bytes;
+  }
+  memcpy(&reader->gap, reader->unread.bytes, sizeof(Gap));
+  if (gaps->rule.method != GAP_INTERPOLATE)
+    reader->gap.value.bytes = reader->unread.bytes + sizeof(Gap);
+  reader->unread = slice_after(reader->unread, sizeof(Gap) + text_size(gaps, &reader->gap));
+  return OK;
+}
+
+/* A copy of the one that was last read, which outlasts its page; NULL when out of memory. */
+static const Gap *copy_shelved(const Gaps *gaps, Arena *scratch) {
+  Gap *copy = ARENA_ARRAY(scratch, Gap, 1);
+  if (!copy)
+    return NULL;
+  *copy = gaps->reader.gap;
+  if (gaps->rule.method == GAP_INTERPOLATE)
+    return copy;
+  copy->value.bytes = arena_copy(scratch, cell_text(copy->value));
+  return copy->value.bytes ? copy : NULL;
+}
+
 /* --- Noting gaps --- */
 
 static Gap *gap_of(const Gaps *gaps, const Track *track) {
-  return BUFFER_ITEMS(&gaps->gaps, Gap) + track->gap - 1;
+  return BUFFER_ITEMS(&gaps->gaps, Gap) + (track->gap - 1 - gaps->shelf.rows);
 }
 
 static Number place_of(const Series *series, uint32_t row, uint64_t rows_into_gap) {
@@ -87,11 +146,14 @@ static Status open_gap(Gaps *gaps, Track *track, const Series *series, uint32_t 
     TRY(cell_of_text(&gaps->texts, cell_text(kept_cell_get(&track->cell)), track->cell.type,
                      &gap.value));
   TRY(buffer_append(&gaps->gaps, &gap, sizeof gap));
-  track->gap = BUFFER_COUNT(&gaps->gaps, Gap);
+  track->gap = gaps->shelf.rows + BUFFER_COUNT(&gaps->gaps, Gap);
   return OK;
 }
 
-static Status note_missing(Gaps *gaps, Track *track, const Series *series, uint32_t row) {
+static Status note_missing(Gaps *gaps, Track *track, const Series *series, uint32_t row,
+                           Error *error) {
+  if (!track->gap && series->group_count == 1 && gaps->gaps.size >= SHELVED_AT_ONCE * sizeof(Gap))
+    TRY(shelve(gaps, error));
   if (!track->gap)
     TRY(open_gap(gaps, track, series, row));
   Gap *gap = gap_of(gaps, track);
@@ -119,7 +181,7 @@ static Status note_value(Gaps *gaps, Track *track, const Series *series, uint32_
   if (gaps->rule.method == GAP_INTERPOLATE)
     track->number = series->numbers[row];
   return gaps->rule.method == GAP_FORWARD
-             ? kept_cell_set(&track->cell, series->cells[row], &gaps->texts)
+             ? kept_cell_set(&track->cell, series->cells[row], &gaps->kept)
              : OK;
 }
 
@@ -129,7 +191,7 @@ static bool turns_back(Track *track, Number place) {
   return direction * track->direction < 0;
 }
 
-Status gaps_note(Gaps *gaps, Series series, uint32_t *row) {
+Status gaps_note(Gaps *gaps, Series series, uint32_t *row, Error *error) {
   TRY(buffer_extend(&gaps->tracks, series.group_count * sizeof(Track)));
   for (uint32_t at = 0; at < series.count; at++) {
     Track *track = BUFFER_ITEMS(&gaps->tracks, Track) + series.groups[at];
@@ -139,7 +201,7 @@ Status gaps_note(Gaps *gaps, Series series, uint32_t *row) {
       *row = at;
       return ERR_DATA;
     }
-    TRY(series.missing[at] ? note_missing(gaps, track, &series, at)
+    TRY(series.missing[at] ? note_missing(gaps, track, &series, at, error)
                            : note_value(gaps, track, &series, at));
     track->place = place_of(&series, at, 0);
     track->has_place = true;
@@ -161,7 +223,9 @@ static bool can_fill(const GapRule *rule, const Gap *gap) {
          0;
 }
 
-Status gaps_find_holes(Gaps *gaps, Series series, Hole *holes, uint32_t *count) {
+Status gaps_find_holes(Gaps *gaps, Series series, Hole *holes, uint32_t *count, Arena *scratch,
+                       Error *error) {
+  const Gap *shelved = NULL;
   TRY(buffer_extend(&gaps->tracks, series.group_count * sizeof(Track)));
   *count = 0;
   for (uint32_t row = 0; row < series.count; row++) {
@@ -171,9 +235,16 @@ Status gaps_find_holes(Gaps *gaps, Series series, Hole *holes, uint32_t *count) 
     track->rows = series.missing[row] ? track->rows + 1 : 0;
     if (track->rows == 1)
       track->gap = ++gaps->met;
-    bool is_noted = track->rows > 0 && track->gap <= BUFFER_COUNT(&gaps->gaps, Gap);
-    if (is_noted && can_fill(&gaps->rule, gap_of(gaps, track)))
-      holes[(*count)++] = (Hole){gap_of(gaps, track), place_of(&series, row, track->rows), row};
+    if (track->rows == 0 || track->gap > gaps->shelf.rows + BUFFER_COUNT(&gaps->gaps, Gap))
+      continue;
+    bool is_shelved = track->gap <= gaps->shelf.rows;
+    if (is_shelved && track->rows == 1)
+      TRY(read_next_shelved(gaps, error));
+    if (is_shelved && (track->rows == 1 || !shelved) && !(shelved = copy_shelved(gaps, scratch)))
+      return ERR_MEMORY;
+    const Gap *gap = is_shelved ? shelved : gap_of(gaps, track);
+    if (can_fill(&gaps->rule, gap))
+      holes[(*count)++] = (Hole){gap, place_of(&series, row, track->rows), row};
   }
   return OK;
 }

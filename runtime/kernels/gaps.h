@@ -3,8 +3,8 @@
 #ifndef LIMPA_KERNELS_GAPS_H
 #define LIMPA_KERNELS_GAPS_H
 
-#include "base/buffer.h"
 #include "kernels/kept_cell.h"
+#include "kernels/store.h"
 #include "values/number.h"
 
 typedef enum GapMethod { GAP_FORWARD, GAP_BACKWARD, GAP_INTERPOLATE } GapMethod;
@@ -41,12 +41,21 @@ typedef struct Gap {
 typedef struct Gaps {
   GapRule rule;
   Buffer tracks; /* by group */
-  Buffer gaps;   /* in the order of their first rows */
+  Buffer gaps;   /* in the order of their first rows, after those on the shelf */
   size_t met;    /* how many the second pass has reached */
-  Arena texts;
+  Arena texts;   /* of the gaps */
+  Arena kept;    /* of the tracks */
+  /* While there is only one group, its gaps close in order, so they can move to a store. */
+  Store shelf;
+  struct ShelfReader {
+    size_t next_page;
+    Arena page;
+    Slice unread;
+    Gap gap;
+  } reader;
 } Gaps;
 
-Gaps gaps_make(Memory *memory, GapRule rule);
+Gaps gaps_make(Host *host, GapRule rule);
 
 /* A zeroed one may be freed. */
 void gaps_free(Gaps *gaps);
@@ -59,7 +68,7 @@ void gaps_rewind(Gaps *gaps);
 Status gaps_carry(Gaps *gaps, Series series, Cell *cells, Arena *scratch, uint32_t *filled);
 
 /* The first pass. ERR_DATA, with no message, means that a group's places turn back at `row`. */
-Status gaps_note(Gaps *gaps, Series series, uint32_t *row);
+Status gaps_note(Gaps *gaps, Series series, uint32_t *row, Error *error);
 
 /* A missing cell that can be filled. */
 typedef struct Hole {
@@ -68,8 +77,9 @@ typedef struct Hole {
   uint32_t row;
 } Hole;
 
-/* The second pass. `holes` has room for every row. */
-Status gaps_find_holes(Gaps *gaps, Series series, Hole *holes, uint32_t *count);
+/* The second pass. `holes` has room for every row, and they last as long as `scratch` does. */
+Status gaps_find_holes(Gaps *gaps, Series series, Hole *holes, uint32_t *count, Arena *scratch,
+                       Error *error);
 
 /* The value on the line between the gap's neighbours. */
 Number hole_interpolate(const Hole *hole);

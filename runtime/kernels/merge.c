@@ -14,7 +14,7 @@ typedef struct Cursor {
   Arena page;
 } Cursor;
 
-enum { HEAD_SIZE = 2 * sizeof(uint64_t), MOST_CURSORS = 512 };
+enum { HEAD_SIZE = 2 * sizeof(uint64_t), MOST_CURSORS = 512, CURSOR_OVERHEAD = 512 };
 
 Status merge_init(Merge *merge, Host *host, MergeOrder order, uint32_t width, Error *error) {
   *merge = (Merge){.host = host,
@@ -164,9 +164,12 @@ static Status open_cursors(Merge *merge, Error *error) {
 /* Each cursor holds a page. If the runs are too many, neighbours are combined first, no more than
  * it takes, and each sweep goes on from where the last combination was. */
 static Status choose_runs(Merge *merge) {
-  size_t affordable = merge->host->memory.limit / 8 / merge->host->batch_bytes;
-  uint32_t most = (uint32_t)max_size(4, min_size(affordable, MOST_CURSORS)),
-           runs = run_count(merge);
+  uint32_t runs = run_count(merge);
+  size_t all_pages = 0;
+  for (uint32_t i = 0; i < runs; i++)
+    all_pages += runs_of(merge)[i]->largest_page + CURSOR_OVERHEAD;
+  size_t affordable = merge->host->memory.limit / 5 / (all_pages / runs);
+  uint32_t most = (uint32_t)max_size(4, min_size(affordable, MOST_CURSORS));
   merge->count = runs <= most ? runs : (uint32_t)min_size(most, runs - most + 1);
   if (merge->first + merge->count > runs)
     merge->first = 0;
@@ -225,5 +228,7 @@ Status merge_next(Merge *merge, Buffer *out, PackedRows *rows, bool *ended, Erro
                      : replace_with_combined(merge, error);
   *rows = (PackedRows){buffer_slice(out), count};
   *ended = !merge->cursors[merge->losers[0]].row;
+  if (*ended)
+    close_cursors(merge);
   return OK;
 }

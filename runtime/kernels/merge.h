@@ -41,7 +41,7 @@ Status run_append_keyed(Buffer *page, const OrderKey *key, const Row *row, uint3
 void merge_rewind(Merge *merge);
 
 /* Copies the next rows, without keys, to `out`, which it empties first. It may have work to do
- * before it can give any, so only `ended` says that there are no more. */
+ * before it can give any, so only `ended` says that there are no more. It has then rewound. */
 Status merge_next(Merge *merge, Buffer *out, PackedRows *rows, bool *ended, Error *error);
 
 #endif

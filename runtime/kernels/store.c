@@ -1,11 +1,16 @@
 #include "kernels/store.h"
 
 typedef struct Page {
-  const char *bytes; /* NULL if it is in the file */
-  uint64_t offset;
-  size_t size;
-  uint32_t count;
+  union {
+    const char *bytes; /* of the first `held` pages */
+    uint64_t offset;
+  };
+  uint32_t size, count;
 } Page;
+
+/* The list of the pages in a file goes there too, so many at a time, or it would fill the memory.
+ */
+enum { PAGES_PER_LIST = 16 };
 
 Status spill_append(SpillFile *file, Slice bytes, uint64_t *offset, Error *error) {
   *offset = atomic_fetch_add(&file->size, bytes.size);
@@ -20,7 +25,9 @@ Store store_make_in(Host *host, uint32_t width, SpillFile *file) {
   Buffer empty = buffer_make(&host->memory);
   return (Store){.host = host,
                  .bytes = arena_make(&host->memory),
-                 .pages = empty,
+                 .held = empty,
+                 .lists = empty,
+                 .unlisted = empty,
                  .open = empty,
                  .width = width,
                  .file = file,
@@ -29,9 +36,11 @@ Store store_make_in(Host *host, uint32_t width, SpillFile *file) {
 
 void store_free(Store *store) {
   arena_free(&store->bytes);
-  buffer_free(&store->pages);
+  buffer_free(&store->held);
+  buffer_free(&store->lists);
+  buffer_free(&store->unlisted);
   buffer_free(&store->open);
-  store->rows = store->open_count = 0;
+  store->rows = store->largest_page = store->open_count = 0;
   if (store->file && !store->shares_file) {
     temp_file_close(&store->file->temp);
     memory_free(&store->host->memory, store->file);
@@ -55,15 +64,28 @@ static Status open_file(Store *store, Error *error) {
   return status;
 }
 
+static Status write_page(Store *store, Page page, Slice packed, Error *error) {
+  TRY(spill_append(store->file, packed, &page.offset, error));
+  TRY(buffer_append(&store->unlisted, &page, sizeof page));
+  if (BUFFER_COUNT(&store->unlisted, Page) < PAGES_PER_LIST)
+    return OK;
+  uint64_t offset;
+  TRY(spill_append(store->file, buffer_slice(&store->unlisted), &offset, error));
+  store->unlisted.size = 0;
+  return buffer_append(&store->lists, &offset, sizeof offset);
+}
+
 static Status add_page(Store *store, Slice packed, uint32_t count, Error *error) {
-  Page page = {.size = packed.size, .count = count};
+  Page page = {.size = (uint32_t)packed.size, .count = count};
+  if (packed.size > UINT32_MAX)
+    return ERR_MEMORY;
+  store->largest_page = max_size(store->largest_page, packed.size);
   if (!store->file && !has_room(store, packed.size))
     TRY(open_file(store, error));
   if (store->file)
-    TRY(spill_append(store->file, packed, &page.offset, error));
-  else if (!(page.bytes = arena_copy(&store->bytes, packed)))
-    return ERR_MEMORY;
-  return buffer_append(&store->pages, &page, sizeof page);
+    return write_page(store, page, packed, error);
+  page.bytes = arena_copy(&store->bytes, packed);
+  return page.bytes ? buffer_append(&store->held, &page, sizeof page) : ERR_MEMORY;
 }
 
 static Status close_page(Store *store, Error *error) {
@@ -86,6 +108,20 @@ Status store_append(Store *store, Slice packed, uint32_t count, Error *error) {
   return buffer_append_slice(&store->open, packed);
 }
 
+Status store_append_rows(Store *store, Slice packed, uint32_t count, Error *error) {
+  size_t page_size = store->host->batch_bytes;
+  while (count > 1 && packed.size > 2 * page_size) {
+    Slice page = {packed.bytes, 0};
+    uint32_t rows = 0;
+    for (; page.size < page_size; rows++)
+      page.size += row_size((const Row *)(page.bytes + page.size), store->width);
+    TRY(store_append(store, page, rows, error));
+    packed = slice_after(packed, page.size);
+    count -= rows;
+  }
+  return store_append(store, packed, count, error);
+}
+
 Status store_seal(Store *store, Error *error) {
   TRY(close_page(store, error));
   buffer_free(&store->open);
@@ -93,22 +129,36 @@ Status store_seal(Store *store, Error *error) {
 }
 
 size_t store_pages(const Store *store) {
-  return BUFFER_COUNT(&store->pages, Page) + (store->open_count > 0);
+  return BUFFER_COUNT(&store->held, Page) + PAGES_PER_LIST * BUFFER_COUNT(&store->lists, uint64_t) +
+         BUFFER_COUNT(&store->unlisted, Page) + (store->open_count > 0);
+}
+
+static Status load_from_file(const Store *store, size_t place, Arena *arena, PackedRows *rows,
+                             Error *error) {
+  const TempFile *file = &store->file->temp;
+  size_t list = place / PAGES_PER_LIST, entry = place % PAGES_PER_LIST;
+  Page page;
+  if (list == BUFFER_COUNT(&store->lists, uint64_t))
+    page = BUFFER_ITEMS(&store->unlisted, Page)[entry];
+  else
+    TRY(temp_file_read(file, BUFFER_ITEMS(&store->lists, uint64_t)[list] + entry * sizeof page,
+                       &page, sizeof page, error));
+  char *copy = arena_alloc(arena, page.size, 1);
+  *rows = (PackedRows){{copy, page.size}, page.count};
+  return copy ? temp_file_read(file, page.offset, copy, page.size, error) : ERR_MEMORY;
 }
 
 Status store_load(const Store *store, size_t page, Arena *arena, PackedRows *rows, Error *error) {
-  if (page == BUFFER_COUNT(&store->pages, Page)) {
+  size_t held = BUFFER_COUNT(&store->held, Page);
+  if (store->open_count > 0 && page + 1 == store_pages(store)) {
     *rows = (PackedRows){buffer_slice(&store->open), store->open_count};
     return OK;
   }
-  const Page *kept = &BUFFER_ITEMS(&store->pages, Page)[page];
+  if (page >= held)
+    return load_from_file(store, page - held, arena, rows, error);
+  const Page *kept = &BUFFER_ITEMS(&store->held, Page)[page];
   *rows = (PackedRows){{kept->bytes, kept->size}, kept->count};
-  if (kept->bytes)
-    return OK;
-  char *copy = arena_alloc(arena, kept->size, 1);
-  rows->bytes.bytes = copy;
-  return copy ? temp_file_read(&store->file->temp, kept->offset, copy, kept->size, error)
-              : ERR_MEMORY;
+  return OK;
 }
 
 Status batch_of_packed(Batch *batch, PackedRows rows, uint32_t width) {

@@ -19,7 +19,9 @@ Status spill_append(SpillFile *file, Slice bytes, uint64_t *offset, Error *error
 typedef struct Store {
   Host *host;
   Arena bytes;
-  Buffer pages;
+  Buffer held;            /* the pages in memory, which come first */
+  Buffer lists, unlisted; /* those in the file */
+  size_t largest_page;
   Buffer open; /* the last page, while it fills */
   uint32_t open_count, width;
   uint64_t rows;
@@ -35,8 +37,11 @@ Store store_make_in(Host *host, uint32_t width, SpillFile *file);
 /* Frees the rows; the store can be used again. A zeroed store may be freed. */
 void store_free(Store *store);
 
-/* Copies `count` rows that rows_pack packed. */
+/* Copies `count` entries of any form, which stay together in one page. */
 Status store_append(Store *store, Slice packed, uint32_t count, Error *error);
+
+/* The same for rows that rows_pack packed, which make several pages if they are large. */
+Status store_append_rows(Store *store, Slice packed, uint32_t count, Error *error);
 
 /* Gives back the memory that it holds for appending. */
 Status store_seal(Store *store, Error *error);

@@ -25,7 +25,6 @@ typedef struct RuleState {
   Turn turn;
   Gaps gaps;
   atomic_bool in_utc;
-  _Atomic uint64_t replaced;
 } RuleState;
 
 typedef struct NeighboursState {
@@ -82,7 +81,10 @@ static Status plan(Node *node, Error *error) {
     fill->rules[i] = (Rule){.column = columns.items[i], .by = NO_COLUMN};
     TRY(plan_rule(node, &rules->items[i], &fill->rules[i], error));
   }
-  return node_group_layout(node, input, "groupKeys", &fill->keys, error);
+  TRY(node_group_layout(node, input, "groupKeys", &fill->keys, error));
+  node->counter_count = fill->count; /* of the cells that each rule replaced */
+  node_divide_by(node, &fill->keys, NULL);
+  return OK;
 }
 
 /* --- Reading --- */
@@ -138,14 +140,19 @@ static Status apply_rules(Task *task, Batch *batch, RuleFunction apply) {
 
 /* --- Filling --- */
 
+static Status replace(Task *task, Batch *batch, const Rule *rule, const Cell *cells,
+                      uint32_t count) {
+  task->step->counters[rule - ((const Neighbours *)task->step->config)->rules] += count;
+  return count > 0 ? task_replace_column(task, batch, rule->column, cells) : OK;
+}
+
 static Status carry(Task *task, Batch *batch, const Rule *rule, RuleState *state, Series series) {
   Cell *cells = batch_copy_cells(batch, rule->column);
   uint32_t filled;
   TRY(cells ? turn_take(task, &state->turn) : ERR_MEMORY);
   TRY(gaps_carry(&state->gaps, series, cells, task->scratch, &filled));
   turn_give(task, &state->turn);
-  state->replaced += filled;
-  return filled > 0 ? task_replace_column(task, batch, rule->column, cells) : OK;
+  return replace(task, batch, rule, cells, filled);
 }
 
 static Status note(Task *task, Batch *batch, const Rule *rule, RuleState *state, Series series) {
@@ -156,7 +163,7 @@ static Status note(Task *task, Batch *batch, const Rule *rule, RuleState *state,
   series.numbers = numbers.values;
   uint32_t row = 0;
   TRY(turn_take(task, &state->turn));
-  Status status = gaps_note(&state->gaps, series, &row);
+  Status status = gaps_note(&state->gaps, series, &row, task->error);
   if (status == ERR_DATA)
     return task_fail_cell(task, batch->origins[row], input_field(task, rule->by)->name,
                           batch->columns[rule->by].cells[row],
@@ -176,7 +183,7 @@ static Status bridge(Task *task, Batch *batch, const Rule *rule, RuleState *stat
   Hole *holes = ARENA_ARRAY(task->scratch, Hole, batch->count);
   uint32_t count;
   TRY(cells && holes ? turn_take(task, &state->turn) : ERR_MEMORY);
-  TRY(gaps_find_holes(&state->gaps, series, holes, &count));
+  TRY(gaps_find_holes(&state->gaps, series, holes, &count, task->scratch, task->error));
   turn_give(task, &state->turn);
   for (const Hole *hole = holes; hole < holes + count; hole++) {
     if (rule->gaps.method == GAP_INTERPOLATE)
@@ -185,8 +192,7 @@ static Status bridge(Task *task, Batch *batch, const Rule *rule, RuleState *stat
     else
       cells[hole->row] = hole->gap->value;
   }
-  state->replaced += count;
-  return count > 0 ? task_replace_column(task, batch, rule->column, cells) : OK;
+  return replace(task, batch, rule, cells, count);
 }
 
 static Status carry_batch(Task *task, Batch *batch) {
@@ -211,7 +217,7 @@ static Status start(Step *step, Error *error) {
   if (!(state->rules = ARENA_ZEROED(&step->arena, RuleState, fill->count)))
     return ERR_MEMORY;
   for (uint32_t i = 0; i < fill->count; i++)
-    state->rules[i].gaps = gaps_make(&step->host->memory, fill->rules[i].gaps);
+    state->rules[i].gaps = gaps_make(step->host, fill->rules[i].gaps);
   return OK;
 }
 
@@ -225,10 +231,8 @@ static Status note_gaps(Step *step, Error *error) {
 static Status begin(Step *step, Error *error) {
   (void)error;
   NeighboursState *state = step->state;
-  for (uint32_t i = 0; i < ((const Neighbours *)step->config)->count; i++) {
+  for (uint32_t i = 0; i < ((const Neighbours *)step->config)->count; i++)
     gaps_rewind(&state->rules[i].gaps);
-    state->rules[i].replaced = 0;
-  }
   return OK;
 }
 
@@ -236,10 +240,9 @@ static Status begin(Step *step, Error *error) {
 static Status end(Step *step, Error *error) {
   (void)error;
   const Neighbours *fill = step->config;
-  const NeighboursState *state = step->state;
   findings_start(step);
   for (uint32_t i = 0; step_wants_findings(step) && i < fill->count; i++)
-    TRY(findings_add_count(step, state->rules[i].replaced));
+    TRY(findings_add_count(step, step->counters[i]));
   return OK;
 }
 

@@ -7,13 +7,11 @@
 
 typedef struct RuleState {
   const Cell *by_group; /* what the rule fills with; NULL if it has only a constant */
-  _Atomic uint64_t replaced, left;
 } RuleState;
 
 typedef struct FillState {
   GroupValues values;
   RuleState *rules;
-  _Atomic uint64_t skipped;
 } FillState;
 
 /* --- Statistics --- */
@@ -49,7 +47,7 @@ static Status prepare_statistics(Step *step, Error *error) {
   FillState *state = step->state;
   if (step->phase == 0)
     TRY(start(step, error));
-  TRY(group_values_prepare(step, step->node->input_count - 1, fill->measures));
+  TRY(group_values_prepare(step, step->node->input_count - 1, fill->measures, error));
   for (uint32_t i = 0; step->phase == GROUP_VALUES_READY && i < fill->count; i++)
     if (fill->rules[i].measure != NO_COLUMN)
       TRY(adopt_statistic(step, &fill->rules[i], &state->rules[i]));
@@ -58,13 +56,8 @@ static Status prepare_statistics(Step *step, Error *error) {
 
 /* --- Filling --- */
 
-static Status begin(Step *step, Error *error) {
-  (void)error;
-  FillState *state = step->state;
-  state->skipped = 0;
-  for (uint32_t i = 0; i < ((const Fill *)step->config)->count; i++)
-    state->rules[i].replaced = state->rules[i].left = 0;
-  return OK;
+static _Atomic uint64_t *counter(const Step *step, const Rule *rule, int which) {
+  return &step->counters[which + COUNTERS_PER_RULE * (rule - ((const Fill *)step->config)->rules)];
 }
 
 /* The batch being filled. */
@@ -98,7 +91,8 @@ static Status mark_skipped(const Rule *rule, const RuleState *progress, const Wo
   return OK;
 }
 
-static Status fill_column(Task *task, const Rule *rule, RuleState *progress, const Work *work) {
+static Status fill_column(Task *task, const Rule *rule, const RuleState *progress,
+                          const Work *work) {
   uint32_t count, replaced = 0, left = 0;
   TRY(find_missing(rule, work, &count));
   if (count == 0)
@@ -115,8 +109,8 @@ static Status fill_column(Task *task, const Rule *rule, RuleState *progress, con
       cells[row] = value;
     *(value.type != CELL_NULL ? &replaced : &left) += 1;
   }
-  progress->replaced += replaced;
-  progress->left += left;
+  *counter(task->step, rule, REPLACED) += replaced;
+  *counter(task->step, rule, LEFT_EMPTY) += left;
   return task_replace_column(task, work->batch, rule->column, cells);
 }
 
@@ -126,7 +120,7 @@ static Status drop_skipped(Task *task, const Work *work) {
     work->rows[kept] = row;
     kept += !work->skipped[row];
   }
-  ((FillState *)task->step->state)->skipped += count - kept;
+  task->step->counters[SKIPPED] += count - kept;
   return task_keep_rows(task, work->batch, work->rows, kept);
 }
 
@@ -168,11 +162,11 @@ static Status report(Step *step, Error *error) {
   const Fill *fill = step->config;
   FillState *state = step->state;
   findings_start(step);
-  TRY(findings_add_count(step, state->skipped));
+  TRY(findings_add_count(step, step->counters[SKIPPED]));
   if (fill->measures.count > 0)
     TRY(findings_add_keys(step, &state->values.grouping, error));
   for (uint32_t i = 0; i < fill->count; i++) {
-    TRY(findings_add_count(step, state->rules[i].replaced));
+    TRY(findings_add_count(step, *counter(step, &fill->rules[i], REPLACED)));
     if (fill->rules[i].measure != NO_COLUMN)
       TRY(report_statistic(step, &fill->rules[i], &state->rules[i]));
   }
@@ -191,10 +185,9 @@ static Status notice_left(Step *step, const Rule *rule, uint64_t left) {
 
 static Status end(Step *step, Error *error) {
   const Fill *fill = step->config;
-  const FillState *state = step->state;
-  for (uint32_t i = 0; i < fill->count; i++)
-    if (state->rules[i].left > 0)
-      TRY(notice_left(step, &fill->rules[i], state->rules[i].left));
+  for (const Rule *rule = fill->rules; rule < fill->rules + fill->count; rule++)
+    if (*counter(step, rule, LEFT_EMPTY) > 0)
+      TRY(notice_left(step, rule, *counter(step, rule, LEFT_EMPTY)));
   return step_wants_findings(step) ? report(step, error) : OK;
 }
 
@@ -208,7 +201,6 @@ const Operator fill_statistics_operator = {
     .state_size = sizeof(FillState),
     .plan = fill_values_plan,
     .prepare = prepare_statistics,
-    .begin = begin,
     .transform = transform,
     .end = end,
     .close = close_fill,
@@ -222,7 +214,6 @@ const Operator fill_known_operator = {
     .reads_once = true,
     .plan = fill_values_plan,
     .prepare = start,
-    .begin = begin,
     .transform = transform,
     .end = end,
     .close = close_fill,

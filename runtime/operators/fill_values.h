@@ -6,7 +6,7 @@
 #ifndef LIMPA_OPERATORS_FILL_VALUES_H
 #define LIMPA_OPERATORS_FILL_VALUES_H
 
-#include "engine/measure.h"
+#include "engine/measure_on_disk.h"
 
 typedef struct Rule {
   uint32_t column;
@@ -23,6 +23,9 @@ typedef struct Fill {
   Rule *rules;
   uint32_t count;
 } Fill;
+
+/* The step's counters: the rows skipped, and for each rule the cells replaced and left empty. */
+enum { SKIPPED, REPLACED, LEFT_EMPTY, COUNTERS_PER_RULE = 2 };
 
 Status fill_values_plan(Node *node, Error *error);
 

@@ -53,6 +53,14 @@ static Status plan_rule(Node *node, const Option *option, Rule *rule, Error *err
   return gains_values ? node_renew_field(node, rule->column, KIND_UNKNOWN) : OK;
 }
 
+/* A model holds the statistics of all groups, so where one is wanted the groups must fit. */
+static void plan_spilling(Node *node, const Fill *fill) {
+  node->counter_count = 1 + COUNTERS_PER_RULE * fill->count;
+  node->division.fallback = node->division.last_resort = measures_last_resort(node, fill->measures);
+  if (fill->measures.count > 0 && fill->keys.count > 0 && !option_flag(&node->options, "findings"))
+    node_divide_by(node, &fill->keys, node->input_count > 1 ? &fill->keys : NULL);
+}
+
 Status fill_values_plan(Node *node, Error *error) {
   Fill *fill = node->config;
   Node *input = node->inputs[0], *described = node->inputs[node->input_count - 1];
@@ -68,5 +76,6 @@ Status fill_values_plan(Node *node, Error *error) {
     fill->rules[i].column = columns.items[i];
     TRY(plan_rule(node, &rules->items[i], &fill->rules[i], error));
   }
+  plan_spilling(node, fill);
   return OK;
 }

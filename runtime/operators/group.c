@@ -1,6 +1,6 @@
 /* group: one row for each key, with its aggregates. The option `calls` lists them, each with the
  * `name` of its column. */
-#include "engine/measure.h"
+#include "engine/measure_on_disk.h"
 
 typedef struct Group {
   KeyLayout keys;
@@ -18,6 +18,8 @@ static Status plan(Node *node, Error *error) {
   const Option *calls = option_get(&node->options, "calls");
   TRY(node_group_layout(node, input, "groupKeys", &group->keys, error));
   TRY(measures_plan(node, input, calls, &group->measures, error));
+  node->division.last_resort = measures_last_resort(node, group->measures);
+  node_divide_by(node, &group->keys, NULL);
   node_clear_fields(node);
   TRY(node_add_key_fields(node, input, &group->keys, error));
   for (uint32_t i = 0; i < calls->count; i++)
@@ -34,17 +36,24 @@ static Status consume(Task *task, Batch *batch) {
   return gauges_add(task, state->gauges, group->measures, batch, members);
 }
 
+static Status finish(Task *task, Batch *batch) {
+  (void)batch;
+  return gauges_finish(task, ((GroupState *)task->step->state)->gauges,
+                       ((const Group *)task->step->config)->measures);
+}
+
 static Status prepare(Step *step, Error *error) {
-  (void)error;
   const Group *group = step->config;
   GroupState *state = step->state;
-  if (step->phase > 0) {
+  if (step->phase == 1)
+    return gauges_start_finishing(step, finish);
+  if (step->phase > 1) {
     grouping_free_table(&state->grouping);
     return gauges_extend(state->gauges, group->measures, grouping_count(&state->grouping));
   }
   grouping_start(&state->grouping, step->host, &group->keys, true);
   state->gauges = gauges_make(step, group->measures, group->keys.count == 0);
-  return state->gauges ? step_read(step, 0, consume) : ERR_MEMORY;
+  return gauges_read(step, state->gauges, group->measures, 0, consume, error);
 }
 
 static Status begin(Step *step, Error *error) {

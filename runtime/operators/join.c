@@ -23,9 +23,8 @@ typedef struct JoinState {
   Buffer firsts, lasts;  /* by key: its rows */
   bool has_repeats;
   atomic_bool *matched; /* by key, where the right's other rows are wanted */
-  atomic_bool saw_row, saw_match;
-  KeyTable left_keys;  /* where they must not repeat */
-  Buffer left_origins; /* by id in left_keys */
+  KeyTable left_keys;   /* where they must not repeat */
+  Buffer left_origins;  /* by id in left_keys */
   Turn building, checking;
 } JoinState;
 
@@ -168,10 +167,8 @@ static void note_matches(Step *step, const uint32_t *ids, uint32_t count) {
   for (uint32_t row = 0; state->matched && row < count; row++)
     if (ids[row] != NO_KEY && !state->matched[ids[row]])
       state->matched[ids[row]] = true;
-  if (count > 0)
-    state->saw_row = true;
-  if (matches > 0)
-    state->saw_match = true;
+  step->counters[LEFT_ROWS_SEEN] += count;
+  step->counters[LEFT_ROWS_MATCHED] += matches;
   if (step->recording)
     step->counts.rows_matched += matches;
 }
@@ -308,8 +305,8 @@ static Status produce(Task *task, Batch *batch) {
 static Status end(Step *step, Error *error) {
   (void)error;
   const KeyLayout *keys = &((const Join *)step->config)->keys[LEFT];
-  const JoinState *state = step->state;
-  if (state->saw_match || !state->saw_row || keys->count == 0)
+  if (step->counters[LEFT_ROWS_MATCHED] > 0 || step->counters[LEFT_ROWS_SEEN] == 0 ||
+      keys->count == 0)
     return OK;
   const char *name = step->node->schema.fields[keys->columns[0].column].name;
   return node_notice(step->node,

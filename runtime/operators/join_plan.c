@@ -144,5 +144,9 @@ Status join_plan(Node *node, Error *error) {
   join->needs_rows = !join_only_filters(join) || join->is_unique[RIGHT];
   Columns keys[2];
   TRY(lay_out_keys(node, join, keys, error));
+  node->division.pairs_rows =
+      !join_only_filters(join) && !join->is_unique[RIGHT] && !join->takes_first_match;
+  node->counter_count = JOIN_COUNTERS;
+  node_divide_by(node, &join->keys[LEFT], &join->keys[RIGHT]);
   return lay_out_columns(node, join, keys, error);
 }

@@ -28,6 +28,8 @@ typedef struct Join {
   uint32_t *leftover_columns;   /* for a right row with no match: the output's, among those held */
 } Join;
 
+enum { LEFT_ROWS_SEEN, LEFT_ROWS_MATCHED, JOIN_COUNTERS };
+
 static inline bool join_only_filters(const Join *join) {
   return join->mode == JOIN_SEMI || join->mode == JOIN_ANTI;
 }

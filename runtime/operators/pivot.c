@@ -47,7 +47,8 @@ static Status drop_others(Task *task, Batch *batch, uint32_t *groups, uint32_t *
   }
   Batch rest = *batch;
   TRY(batch_select(&rest, dropped, others));
-  TRY(grouping_add(task, &state->others, &rest, &(Members){0}));
+  if (!task->step->node->division.whole)
+    TRY(grouping_add(task, &state->others, &rest, &(Members){0}));
   state->other_rows += others;
   return others > 0 ? batch_select(batch, kept, count) : OK;
 }
@@ -129,7 +130,11 @@ static Status consume(Task *task, Batch *batch) {
   return gauges_add(task, state->gauges, pivot->measures, batch, members);
 }
 
-static Status notice_others(Step *step, const Store *others, uint64_t rows, Error *error) {
+static Status notice_others(Step *step, Error *error) {
+  const Store *others = &((PivotState *)step->state)->others.keys;
+  uint64_t rows = ((PivotState *)step->state)->other_rows;
+  if (others->rows == 0)
+    return OK;
   Error list = {""};
   unsigned named = 0;
   for (size_t page = 0; page < store_pages(others) && named < OTHERS_NAMED; page++) {
@@ -151,27 +156,39 @@ static Status notice_others(Step *step, const Store *others, uint64_t rows, Erro
 static Status finish_reading(Step *step, const Pivot *pivot, PivotState *state, Error *error) {
   grouping_free_table(&state->groups);
   buffer_free(&state->origins);
-  if (state->other_rows > 0)
-    TRY(notice_others(step, &state->others.keys, state->other_rows, error));
+  TRY(notice_others(step, error));
   grouping_free(&state->others);
   uint32_t slots =
       is_dense(pivot) ? dense_slots(pivot, grouping_count(&state->groups)) : state->pairs.count + 1;
   return gauges_extend(state->gauges, pivot->measures, slots);
 }
 
-static Status prepare(Step *step, Error *error) {
+static Status start(Step *step, Error *error) {
   const Pivot *pivot = step->config;
   PivotState *state = step->state;
-  if (step->phase > 0)
-    return finish_reading(step, pivot, state, error);
   grouping_start(&state->groups, step->host, &pivot->keys, true);
   grouping_start(&state->values, step->host, &pivot->pivot_key, false);
   grouping_start(&state->others, step->host, &pivot->pivot_key, true);
   state->pairs = key_table_make(step->host);
   state->origins = buffer_make(&step->host->memory);
-  TRY(grouping_add_listed(&state->values, &pivot->values, step->host, error));
+  return grouping_add_listed(&state->values, &pivot->values, step->host, error);
+}
+
+static Status finish(Task *task, Batch *batch) {
+  (void)batch;
+  return gauges_finish(task, ((PivotState *)task->step->state)->gauges,
+                       ((const Pivot *)task->step->config)->measures);
+}
+
+static Status prepare(Step *step, Error *error) {
+  const Pivot *pivot = step->config;
+  PivotState *state = step->state;
+  if (step->phase > 0)
+    return step->phase == 1 ? gauges_start_finishing(step, finish)
+                            : finish_reading(step, pivot, state, error);
+  TRY(start(step, error));
   state->gauges = gauges_make(step, pivot->measures, false);
-  return state->gauges ? step_read(step, 0, consume) : ERR_MEMORY;
+  return gauges_read(step, state->gauges, pivot->measures, 0, consume, error);
 }
 
 /* --- Output --- */
@@ -239,6 +256,19 @@ static void close_pivot(Step *step) {
   key_table_free(&state->pairs);
   buffer_free(&state->origins);
 }
+
+static Status watch(Task *task, Batch *batch) {
+  uint32_t *values;
+  TRY(grouping_find(task, &((PivotState *)task->step->state)->values, batch, &values));
+  return drop_others(task, batch, values, values);
+}
+
+const Operator pivot_watcher = {.name = "pivot",
+                                .state_size = sizeof(PivotState),
+                                .prepare = start,
+                                .transform = watch,
+                                .end = notice_others,
+                                .close = close_pivot};
 
 const Operator pivot_operator = {
     .name = "pivot",

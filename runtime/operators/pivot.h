@@ -4,7 +4,7 @@
 #ifndef LIMPA_OPERATORS_PIVOT_H
 #define LIMPA_OPERATORS_PIVOT_H
 
-#include "engine/measure.h"
+#include "engine/measure_on_disk.h"
 
 enum { MAX_PIVOT_VALUES = 20000 };
 
@@ -14,6 +14,9 @@ typedef struct Pivot {
   Measures measures;
   bool wants_single_values; /* there is no aggregation */
 } Pivot;
+
+/* Gives the notice of values that are not listed, when the pivot runs in parts. */
+extern const Operator pivot_watcher;
 
 Status pivot_plan(Node *node, Error *error);
 

@@ -4,52 +4,9 @@
  * each one's place is then put in front of its rows' keys. With a limit, only the best rows of each
  * group are kept while reading. */
 #include "engine/journal.h"
-#include "engine/reading.h"
 #include "operators/sort_state.h"
 
-/* --- Planning --- */
-
-static Status lay_out_order(Node *node, const char *key, OrderLayout *layout, Error *error) {
-  static const char *const collations[] = {"", "natural", "caseless", NULL};
-  TRY(node_order_layout(node, node->inputs[0], option_get(&node->options, key), layout, error));
-  for (uint32_t i = 0; i < layout->count; i++)
-    layout->columns[i].collation = option_choice(&node->options, "collate", collations);
-  return OK;
-}
-
-static Status lay_out_groups(Node *node, Sort *sort, Error *error) {
-  TRY(lay_out_order(node, "groupKeys", &sort->group_order, error));
-  uint32_t count = sort->group_order.count;
-  Columns columns = {ARENA_ARRAY(&node->arena, uint32_t, count), count};
-  if (!columns.items)
-    return ERR_MEMORY;
-  for (uint32_t i = 0; i < count; i++)
-    columns.items[i] = sort->group_order.columns[i].column;
-  return node_key_layout(node, node->inputs[0], columns, &sort->group_keys, error);
-}
-
-static Status plan(Node *node, Error *error) {
-  static const char *const modes[] = {"ordinal", "standard", "dense", NULL};
-  const Option *options = &node->options;
-  Sort *sort = node->config;
-  TRY(lay_out_order(node, "sortKeys", &sort->order, error));
-  TRY(lay_out_groups(node, sort, error));
-  if (sort->order.count + sort->group_order.count == 0)
-    return FAIL(error, ERR_USAGE, "say what to sort by, as in {sortKeys = \"price desc\"}");
-  sort->width = node->schema.count;
-  sort->limit =
-      option_has(options, "limit") ? (uint64_t)option_integer(options, "limit") : NO_LIMIT;
-  sort->ranks = option_has(options, "rankField");
-  sort->rank_mode = option_choice(options, "rankMode", modes);
-  return sort->ranks ? node_new_field(node, option_string(options, "rankField"), KIND_NUMBER, error)
-                     : OK;
-}
-
 /* --- Reading --- */
-
-static Status encode_keys(Task *task, Batch *batch, const OrderLayout *layout, OrderKey **keys) {
-  return task_order_keys(task, batch, &task->step->node->inputs[0]->schema, layout, keys);
-}
 
 /* Gives each group that is new in this batch an entry, with the key of its first row. */
 static Status add_groups(Task *task, Batch batch, const uint32_t *ids, uint32_t known,
@@ -64,7 +21,7 @@ static Status add_groups(Task *task, Batch batch, const uint32_t *ids, uint32_t 
       firsts[found++] = row;
   TRY(batch_select(&batch, firsts, count));
   OrderKey *keys;
-  TRY(encode_keys(task, &batch, &((const Sort *)task->step->config)->group_order, &keys));
+  TRY(sort_keys(task, &batch, &((const Sort *)task->step->config)->group_order, &keys));
   for (uint32_t i = 0; i < count; i++) {
     entries[i] = (SortEntry){keys[i], {.number = known + i}};
     TRY(order_keep(&entries[i].key, &state->kept[task->worker]));
@@ -110,7 +67,7 @@ static Status consume(Task *task, Batch *batch) {
   SortState *state = task->step->state;
   bool is_grouped = sort->group_keys.count > 0;
   OrderKey *keys;
-  TRY(encode_keys(task, batch, &sort->order, &keys));
+  TRY(sort_keys(task, batch, &sort->order, &keys));
   uint32_t *groups = ARENA_ZEROED(task->scratch, uint32_t, batch->count), group_count = 1;
   if (!groups)
     return ERR_MEMORY;
@@ -230,7 +187,7 @@ const Operator sort_operator = {
     .config_size = sizeof(Sort),
     .state_size = sizeof(SortState),
     .reads_once = true,
-    .plan = plan,
+    .plan = sort_plan,
     .prepare = prepare,
     .begin = sort_begin,
     .produce = sort_produce,

@@ -1,31 +1,24 @@
 /* The output of sort: each task sorts one bucket, ranks its rows in turn, and gathers them. */
 #include "base/simd.h"
-#include "engine/journal.h"
 #include "engine/pieces.h"
 #include "operators/sort_state.h"
-#include "table/cell_value.h"
 
 enum { FETCH_AHEAD = 12 };
 
 Status sort_begin(Step *step, Error *error) {
   (void)error;
   SortState *state = step->state;
-  state->ranking.ordinal = 0;
+  state->ranking = (Ranking){0};
   step->tasks = state->rows.sorter.bucket_count;
   return OK;
 }
 
-/* A row's rank, or 0 if it is past the limit. */
-static uint64_t next_rank(const Sort *sort, Ranking *ranking, const OrderKey *key) {
-  bool is_first = ranking->ordinal == 0 ||
-                  (sort->group_keys.count > 0 && order_group(key) != order_group(&ranking->last));
-  if (is_first)
-    ranking->ordinal = ranking->rank = 0;
-  ranking->ordinal++;
-  if (is_first || sort->rank_mode == RANK_ORDINAL || order_compare(key, &ranking->last) != 0)
-    ranking->rank = sort->rank_mode == RANK_DENSE ? ranking->rank + 1 : ranking->ordinal;
-  ranking->last = *key;
-  return ranking->ordinal <= sort->limit ? ranking->rank : 0;
+static uint64_t next_rank(const Sort *sort, SortState *state, const OrderKey *key) {
+  bool starts_group =
+      sort->group_keys.count > 0 && order_group(key) != order_group(&state->last_ranked);
+  bool ties = sort->rank_mode != RANK_ORDINAL && order_compare(key, &state->last_ranked) == 0;
+  state->last_ranked = *key;
+  return sort_next_rank(sort, &state->ranking, starts_group, ties);
 }
 
 /* The rows of a bucket that have yet to go out. */
@@ -37,31 +30,15 @@ typedef struct Bucket {
 } Bucket;
 
 static Status rank_rows(Task *task, const SortEntry *entries, Bucket *bucket) {
-  Ranking *ranking = &((SortState *)task->step->state)->ranking;
+  SortState *state = task->step->state;
   bucket->ranks = ARENA_ARRAY(task->scratch, uint64_t, bucket->count);
   if (!bucket->ranks)
     return ERR_MEMORY;
-  TRY(turn_take(task, &ranking->turn));
+  TRY(turn_take(task, &state->ranking_turn));
   for (uint32_t i = 0; i < bucket->count; i++)
-    bucket->ranks[i] = next_rank(task->step->config, ranking, &entries[i].key);
-  turn_give(task, &ranking->turn);
+    bucket->ranks[i] = next_rank(task->step->config, state, &entries[i].key);
+  turn_give(task, &state->ranking_turn);
   return OK;
-}
-
-static Status apply_ranks(Task *task, Batch *batch, const uint64_t *ranks) {
-  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count), count = 0;
-  Cell *cells = ARENA_ARRAY(task->scratch, Cell, batch->count);
-  if (!rows || !cells)
-    return ERR_MEMORY;
-  for (uint32_t row = 0; row < batch->count; row++)
-    if (ranks[row] > 0)
-      rows[count++] = row;
-  TRY(task_keep_rows(task, batch, rows, count));
-  if (!((const Sort *)task->step->config)->ranks)
-    return OK;
-  for (uint32_t i = 0; i < count; i++)
-    TRY(cell_of_integer(task->scratch, (int64_t)ranks[rows[i]], &cells[i]));
-  return batch_set_cells(batch, batch->width, cells);
 }
 
 /* A bucket is one piece, unless its rows are far larger than most. */
@@ -99,7 +76,7 @@ Status sort_produce(Task *task, Batch *batch) {
     return ERR_MEMORY;
   for (uint32_t i = 0; i < bucket.count; i++)
     bucket.rows[i] = entries[i].item;
-  if (sort->ranks || sort->limit != NO_LIMIT)
+  if (sort_needs_ranks(sort))
     TRY(rank_rows(task, entries, &bucket));
   return task_make_pieces(task, batch, gather_piece, &bucket);
 }

@@ -6,26 +6,7 @@
 #include "engine/sorting.h"
 #include "kernels/best_rows.h"
 #include "kernels/key_table.h"
-
-typedef enum RankMode { RANK_ORDINAL, RANK_STANDARD, RANK_DENSE } RankMode;
-
-typedef struct Sort {
-  OrderLayout order, group_order;
-  KeyLayout group_keys;
-  uint32_t width; /* of the input */
-  uint64_t limit; /* NO_LIMIT, or how many rows of each group stay */
-  bool ranks;
-  RankMode rank_mode;
-} Sort;
-
-#define NO_LIMIT UINT64_MAX
-
-/* Where the output has got to in its group. */
-typedef struct Ranking {
-  Turn turn;
-  OrderKey last;
-  uint64_t ordinal, rank;
-} Ranking;
+#include "operators/sort_plan.h"
 
 typedef struct SortState {
   Arena kept[MAX_THREADS]; /* by worker: packed rows, and the tails of keys */
@@ -34,8 +15,9 @@ typedef struct SortState {
   KeyTable group_ids;
   uint32_t *places, placed; /* each group's place in the output, by id */
   BestRows best;            /* its limit is 0 if it is not used */
-  Turn identifying, selecting, placing;
+  Turn identifying, selecting, placing, ranking_turn;
   Ranking ranking;
+  OrderKey last_ranked;
 } SortState;
 
 /* The hooks `begin` and `produce`, once the entries of `rows` are dealt. */

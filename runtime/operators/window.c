@@ -3,25 +3,20 @@
 #include "operators/window.h"
 #include "engine/quantities.h"
 #include "engine/sorting.h"
-#include "kernels/frame.h"
 
 enum { PLACES_PER_TASK = 2048 };
 
 typedef struct WindowState {
   Grouping grouping;
   Sorting sorting;
-  Gauge *gauge;
-  Frame frame;
-  Buffer positions;
+  Slider slider;
   uint32_t count;
-  Buffer order, breaks;
   OrderKey last_key;
-  FrameBounds bounds;
-  uint64_t dense_rank;
+  Ranking ranking;
   Cell *results;            /* by row; zeroed where `otherwise` applies */
   Arena texts[MAX_THREADS]; /* by worker: first the tails of keys, then results */
   RowCounter rows;
-  Turn adding, placing, sliding;
+  Turn placing;
 } WindowState;
 
 /* --- Reading --- */
@@ -43,39 +38,11 @@ static Status add_entries(Task *task, Batch *batch) {
   return task_add_entries(task, &state->sorting, entries, batch->count);
 }
 
-static Status read_positions(Task *task, Batch *batch, Position *positions) {
-  const OrderColumn *order = ((const Window *)task->step->config)->order.columns;
-  const Field *field = &task->step->node->schema.fields[order->column];
-  Numbers numbers;
-  atomic_bool in_utc = false;
-  TRY(task_read_quantities(task, batch, order->column, field, &numbers, &in_utc));
-  for (uint32_t row = 0; row < batch->count; row++) {
-    Number value = numbers.values[row];
-    positions[row] =
-        (Position){order->descending ? number_negate(value) : value, numbers.missing[row]};
-  }
-  return OK;
-}
-
 static Status consume(Task *task, Batch *batch) {
-  const Window *window = task->step->config;
-  WindowState *state = task->step->state;
   TRY(add_entries(task, batch));
-  if (window->rank != NO_RANK)
-    return OK;
-  uint32_t placed = frame_shape_has_distances(&window->shape) ? batch->count : 0;
-  Position *positions = ARENA_ARRAY(task->scratch, Position, placed);
-  if (!positions)
-    return ERR_MEMORY;
-  if (placed > 0)
-    TRY(read_positions(task, batch, positions));
-  Operands rows;
-  TRY(gauge_read(task, state->gauge, batch, &rows));
-  TRY(turn_take(task, &state->adding));
-  TRY(frame_add_rows(&state->frame, rows));
-  TRY(buffer_append(&state->positions, positions, placed * sizeof *positions));
-  turn_give(task, &state->adding);
-  return OK;
+  return ((const Window *)task->step->config)->ranks
+             ? OK
+             : slider_add(task, &((WindowState *)task->step->state)->slider, batch);
 }
 
 /* --- Sorting --- */
@@ -100,8 +67,8 @@ static Status place_bucket(Task *task, Batch *batch) {
                     &count));
   TRY(turn_take(task, &state->placing));
   for (uint32_t i = 0; i < count; i++) {
-    BUFFER_ITEMS(&state->order, uint32_t)[state->count] = (uint32_t)entries[i].number;
-    BUFFER_ITEMS(&state->breaks, uint8_t)
+    BUFFER_ITEMS(&state->slider.order, uint32_t)[state->count] = (uint32_t)entries[i].number;
+    BUFFER_ITEMS(&state->slider.breaks, uint8_t)
     [state->count++] = break_between(&state->last_key, &entries[i].key);
     state->last_key = entries[i].key;
   }
@@ -117,15 +84,11 @@ static Stretch places_of(const Task *task) {
   return (Stretch){first, first + min_size(left, PLACES_PER_TASK)};
 }
 
-static uint64_t next_rank(WindowState *state, WindowRank rank, uint32_t place) {
-  const FrameBounds *bounds = &state->bounds;
-  frame_bounds_next(&state->bounds, place);
-  if (place == bounds->partition.first)
-    state->dense_rank = 0;
-  state->dense_rank += place == bounds->peers.first;
-  if (rank == DENSE_RANK)
-    return state->dense_rank;
-  return (rank == ROW_NUMBER ? place : bounds->peers.first) - bounds->partition.first + 1;
+static uint64_t next_rank(WindowState *state, RankMode mode, uint32_t place) {
+  Break step = state->slider.bounds.breaks[place];
+  if (step == BREAK_PARTITION)
+    state->ranking = (Ranking){0};
+  return ranking_advance(&state->ranking, mode, step == BREAK_NONE);
 }
 
 static Status rank_places(Task *task, Batch *batch) {
@@ -133,57 +96,22 @@ static Status rank_places(Task *task, Batch *batch) {
   WindowState *state = task->step->state;
   Stretch places = places_of(task);
   int64_t *ranks = ARENA_ARRAY(task->scratch, int64_t, PLACES_PER_TASK);
-  TRY(ranks ? turn_take(task, &state->sliding) : ERR_MEMORY);
+  TRY(ranks ? turn_take(task, &state->slider.sliding) : ERR_MEMORY);
   for (uint32_t place = places.first; place < places.end; place++)
     ranks[place - places.first] =
-        next_rank(state, ((const Window *)task->step->config)->rank, place);
-  turn_give(task, &state->sliding);
+        next_rank(state, ((const Window *)task->step->config)->rank_mode, place);
+  turn_give(task, &state->slider.sliding);
   for (uint32_t place = places.first; place < places.end; place++)
     TRY(cell_of_integer(&state->texts[task->worker], ranks[place - places.first],
-                        &state->results[state->bounds.order[place]]));
-  return OK;
-}
-
-/* Gives `results` a group for the frame of each place. */
-static Status slide(Task *task, Stretch places, Tally *results, bool *is_empty) {
-  WindowState *state = task->step->state;
-  const uint32_t *order = state->bounds.order;
-  TRY(tally_extend(results, places.end - places.first));
-  TRY(turn_take(task, &state->sliding));
-  for (uint32_t place = places.first; place < places.end; place++) {
-    Stretch frame = frame_bounds_next(&state->bounds, place);
-    is_empty[place - places.first] = frame.first == frame.end;
-    TRY(frame_slide(&state->frame, order, frame.first, frame.end));
-    TRY(frame_take(&state->frame, order, results, place - places.first, task->scratch));
-  }
-  turn_give(task, &state->sliding);
-  return OK;
-}
-
-static Status keep_results(Task *task, Stretch places, Tally *results) {
-  WindowState *state = task->step->state;
-  bool has_default = ((const Window *)task->step->config)->otherwise != NO_COLUMN;
-  uint32_t count = places.end - places.first, *groups = consecutive_ids(task->scratch, 0, count);
-  bool *is_empty = ARENA_ARRAY(task->scratch, bool, count);
-  Cell *cells;
-  TRY(groups && is_empty ? slide(task, places, results, is_empty) : ERR_MEMORY);
-  TRY(gauge_results(task, state->gauge, results, groups, count, &cells));
-  for (uint32_t i = 0; i < count; i++) {
-    Cell *kept = &state->results[state->bounds.order[places.first + i]];
-    *kept = (Cell){0};
-    if (!has_default || !is_empty[i])
-      TRY(cell_of_text(&state->texts[task->worker], cell_text(cells[i]), cells[i].type, kept));
-  }
+                        &state->results[state->slider.bounds.order[place]]));
   return OK;
 }
 
 static Status aggregate_places(Task *task, Batch *batch) {
   (void)batch;
-  const Frame *frame = &((WindowState *)task->step->state)->frame;
-  Tally results = tally_make(task->step->host, frame_result_statistic(frame), false);
-  Status status = keep_results(task, places_of(task), &results);
-  tally_free(&results);
-  return status;
+  WindowState *state = task->step->state;
+  return slider_results(task, &state->slider, places_of(task), &state->texts[task->worker],
+                        state->results);
 }
 
 /* --- The run --- */
@@ -195,36 +123,22 @@ static void free_sorting(WindowState *state) {
     arena_free(&state->texts[worker]);
 }
 
-static void free_frames(WindowState *state) {
-  frame_free(&state->frame);
-  buffer_free(&state->positions);
-  buffer_free(&state->order);
-  buffer_free(&state->breaks);
-}
-
 static Status start_reading(Step *step, const Window *window, WindowState *state) {
   grouping_start(&state->grouping, step->host, &window->keys, false);
   state->sorting.sorter = sorter_make(step->host);
-  state->positions = state->order = state->breaks = buffer_make(&step->host->memory);
   for (unsigned worker = 0; worker < step->workers; worker++)
     state->texts[worker] = arena_make(&step->host->memory);
-  if (window->rank == NO_RANK)
-    state->frame = frame_make(step->host, window->measures.items->statistic);
-  state->gauge = gauges_make(step, window->measures, false);
-  return state->gauge ? step_read(step, 0, consume) : ERR_MEMORY;
+  TRY(slider_init(&state->slider, step));
+  return step_read(step, 0, consume);
 }
 
 static Status start_sliding(Step *step, const Window *window, WindowState *state) {
   free_sorting(state);
-  state->bounds = (FrameBounds){.shape = window->shape,
-                                .count = state->count,
-                                .order = BUFFER_ITEMS(&state->order, uint32_t),
-                                .breaks = BUFFER_ITEMS(&state->breaks, uint8_t),
-                                .positions = BUFFER_ITEMS(&state->positions, Position)};
+  slider_start(&state->slider, window, state->count);
   if (!(state->results = ARENA_ARRAY(&state->texts[0], Cell, state->count)))
     return ERR_MEMORY;
   return step_tasks(step, (state->count + PLACES_PER_TASK - 1) / PLACES_PER_TASK,
-                    window->rank == NO_RANK ? aggregate_places : rank_places);
+                    window->ranks ? rank_places : aggregate_places);
 }
 
 enum { READ, DEAL, PLACE, SLIDE };
@@ -239,13 +153,13 @@ static Status prepare(Step *step, Error *error) {
   case DEAL:
     return step_deal_entries(step, &state->sorting, sorter->count * sizeof(SortEntry), deal);
   case PLACE:
-    TRY(buffer_reserve(&state->order, sorter->count * sizeof(uint32_t)));
-    TRY(buffer_reserve(&state->breaks, sorter->count));
+    TRY(buffer_reserve(&state->slider.order, sorter->count * sizeof(uint32_t)));
+    TRY(buffer_reserve(&state->slider.breaks, sorter->count));
     return step_tasks(step, sorter->bucket_count, place_bucket);
   case SLIDE:
     return start_sliding(step, step->config, state);
   default:
-    free_frames(state);
+    slider_free(&state->slider);
     return OK;
   }
 }
@@ -257,24 +171,17 @@ static Status begin(Step *step, Error *error) {
 }
 
 static Status transform(Task *task, Batch *batch) {
-  uint32_t otherwise = ((const Window *)task->step->config)->otherwise;
   WindowState *state = task->step->state;
   uint64_t first;
   TRY(task_number_rows(task, &state->rows, batch->count, &first));
   if (first + batch->count > state->count)
     return FAIL(task->error, ERR_DATA, "the input grew between two passes; cache it first");
-  const Cell *results = state->results + first;
-  if (otherwise == NO_COLUMN)
-    return batch_set_cells(batch, batch->width, results);
-  Cell *cells = batch_copy_cells(batch, otherwise);
-  for (uint32_t row = 0; cells && row < batch->count; row++)
-    cells[row] = results[row].bytes ? results[row] : cells[row];
-  return cells ? batch_set_cells(batch, batch->width, cells) : ERR_MEMORY;
+  return window_add_results(task->step->config, batch, state->results + first);
 }
 
 static void close_window(Step *step) {
   free_sorting(step->state);
-  free_frames(step->state);
+  slider_free(&((WindowState *)step->state)->slider);
 }
 
 const Operator window_operator = {

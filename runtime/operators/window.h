@@ -8,19 +8,52 @@
 #define LIMPA_OPERATORS_WINDOW_H
 
 #include "engine/measure.h"
+#include "kernels/frame.h"
 #include "kernels/frame_bounds.h"
-
-typedef enum WindowRank { NO_RANK, ROW_NUMBER, STANDARD_RANK, DENSE_RANK } WindowRank;
+#include "kernels/ranking.h"
 
 typedef struct Window {
   KeyLayout keys;
   OrderLayout order;
-  WindowRank rank;
+  bool ranks;
+  RankMode rank_mode;
   Measures measures;
   FrameShape shape;
   uint32_t otherwise; /* or NO_COLUMN */
 } Window;
 
 Status window_plan(Node *node, Error *error);
+
+/* What a window becomes when one partition does not fit in memory. */
+extern const Operator window_on_disk;
+
+/* A frame with the rows that it slides over. A zeroed one may be freed. */
+typedef struct Slider {
+  Gauge *gauge;
+  Frame frame;
+  Buffer positions;     /* by row */
+  Buffer order, breaks; /* by place; the caller fills them in */
+  FrameBounds bounds;
+  Turn adding, sliding;
+} Slider;
+
+Status slider_init(Slider *slider, Step *step);
+void slider_free(Slider *slider);
+
+/* Reads what the frame needs of a batch. `positions` is empty if the frame has no distances. */
+Status slider_read(Task *task, Slider *slider, Batch *batch, Operands *rows, Slice *positions);
+
+/* Reads a batch and adds its rows, in turn. */
+Status slider_add(Task *task, Slider *slider, Batch *batch);
+
+/* Puts the bounds before the first of `count` places. */
+void slider_start(Slider *slider, const Window *window, uint32_t count);
+
+/* Slides over the next places, in turn, and sets the results of their rows, with text in `texts`.
+ * A result is zeroed where `otherwise` applies. */
+Status slider_results(Task *task, Slider *slider, Stretch places, Arena *texts, Cell *results);
+
+/* Appends a column of such results. */
+Status window_add_results(const Window *window, Batch *batch, const Cell *results);
 
 #endif

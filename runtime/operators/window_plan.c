@@ -38,17 +38,20 @@ static Status plan_distances(const Node *node, Window *window, Error *error) {
 }
 
 Status window_plan(Node *node, Error *error) {
-  static const char *const ranks[] = {"", "row_number", "rank", "dense_rank", NULL};
+  static const char *const ranks[] = {"row_number", "rank", "dense_rank", NULL};
   const Option *options = &node->options;
   Window *window = node->config;
   Node *input = node->inputs[0];
-  *window = (Window){.rank = option_choice(options, "rank", ranks),
+  *window = (Window){.ranks = option_has(options, "rank"),
+                     .rank_mode = option_choice(options, "rank", ranks),
                      .shape = {option_flag(options, "range"), read_edge(options, "first"),
                                read_edge(options, "last")},
                      .otherwise = NO_COLUMN};
   TRY(node_group_layout(node, input, "partitionBy", &window->keys, error));
   TRY(lay_out_order(node, &window->order, error));
-  if (window->rank != NO_RANK)
+  node->division.last_resort = &window_on_disk;
+  node_divide_by(node, &window->keys, NULL);
+  if (window->ranks)
     return node_new_field(node, option_string(options, "name"), KIND_NUMBER, error);
   if (frame_shape_has_distances(&window->shape))
     TRY(plan_distances(node, window, error));

@@ -12,16 +12,17 @@ static Status plan(Node *node, Error *error) {
   Node *input = node->inputs[0];
   TRY(node_group_layout(node, input, "partitionBy", &window->keys, error));
   TRY(measures_plan(node, input, option_get(&node->options, "calls"), &window->measures, error));
+  node->division.last_resort = measures_last_resort(node, window->measures);
+  node_divide_by(node, &window->keys, NULL);
   return measure_add_field(node, window->measures.items, option_string(&node->options, "name"),
                            error);
 }
 
 static Status prepare(Step *step, Error *error) {
-  (void)error;
   const WholeWindow *window = step->config;
   if (step->phase == 0)
     grouping_start(&((GroupValues *)step->state)->grouping, step->host, &window->keys, false);
-  return group_values_prepare(step, 0, window->measures);
+  return group_values_prepare(step, 0, window->measures, error);
 }
 
 static Status transform(Task *task, Batch *batch) {

@@ -97,11 +97,11 @@ describe("sort", function()
   it("keeps groups apart whose keys sort alike but are not equal", function()
     local data = csv "g,v\n1.10,4\n1.1,3\n1.10,2\n1.1,1\n0,9\n"
     assert.equal(
-      "g,v,n\n0,9,1\n1.10,2,1\n1.10,4,2\n1.1,1,1\n1.1,3,2\n",
+      "g,v,n\n0,9,1\n1.1,1,1\n1.1,3,2\n1.10,2,1\n1.10,4,2\n",
       data:sort({ groupKeys = "g", sortKeys = "v", rankField = "n" }):toText()
     )
     assert.equal(
-      "g,v\n1.10,4\n1.1,3\n0,9\n",
+      "g,v\n1.1,3\n1.10,4\n0,9\n",
       data:sort({ groupKeys = "g desc", limit = 1 }):toText()
     )
   end)

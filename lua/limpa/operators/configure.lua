@@ -39,7 +39,7 @@ return {
       name = "memoryLimit",
       type = "number|string",
       check = check_size,
-      help = 'The most that Limpa may hold, in bytes or as "512MB".',
+      help = 'The most that Limpa may hold, in bytes or as "512MB"; three quarters of memory by default.',
     },
     { name = "tempDirectory", type = "string", help = "Where temporary files go." },
     {

@@ -1,0 +1,80 @@
+/* sort, for rows that do not fit in memory: it writes sorted runs and merges them. Ranks are found
+ * on the way out, by comparing each row with the one before. */
+#include "engine/spilling.h"
+#include "operators/sort_plan.h"
+
+typedef struct State {
+  Spill spill;
+  Turn turn;
+  Ranking ranking;
+  LastKey group, order;
+} State;
+
+static Status consume(Task *task, Batch *batch) {
+  const Sort *sort = task->step->config;
+  OrderKey *keys;
+  TRY(sort_keys(task, batch, &sort->whole_order, &keys));
+  return task_spill_sorted(task, &((State *)task->step->state)->spill, batch, keys);
+}
+
+static Status finish(Task *task, Batch *batch) {
+  (void)batch;
+  return task_finish_spill(task, &((State *)task->step->state)->spill);
+}
+
+static Status prepare(Step *step, Error *error) {
+  State *state = step->state;
+  if (step->phase > 0)
+    return step->phase == 1 ? step_tasks(step, 1, finish) : OK;
+  TRY(spill_init(&state->spill, step, BY_KEY, ((const Sort *)step->config)->width, 1, error));
+  return step_read(step, 0, consume);
+}
+
+static Status begin(Step *step, Error *error) {
+  (void)error;
+  State *state = step->state;
+  state->ranking = (Ranking){0};
+  return step_begin_merge(step, &state->spill);
+}
+
+static Status find_repeats(Task *task, Batch *batch, const OrderLayout *layout, LastKey *last,
+                           bool **repeats) {
+  OrderKey *keys;
+  TRY(sort_keys(task, batch, layout, &keys));
+  return task_find_repeats(task, last, keys, batch->count, repeats);
+}
+
+static Status rank_rows(Task *task, Batch *batch) {
+  const Sort *sort = task->step->config;
+  State *state = task->step->state;
+  bool *same_group, *ties;
+  uint64_t *ranks = ARENA_ARRAY(task->scratch, uint64_t, batch->count);
+  TRY(find_repeats(task, batch, &sort->group_order, &state->group, &same_group));
+  TRY(find_repeats(task, batch, &sort->order, &state->order, &ties));
+  TRY(ranks ? turn_take(task, &state->turn) : ERR_MEMORY);
+  for (uint32_t row = 0; row < batch->count; row++)
+    ranks[row] = sort_next_rank(sort, &state->ranking, !same_group[row], ties[row]);
+  turn_give(task, &state->turn);
+  return apply_ranks(task, batch, ranks);
+}
+
+static Status produce(Task *task, Batch *batch) {
+  TRY(task_merge(task, &((State *)task->step->state)->spill, batch));
+  return sort_needs_ranks(task->step->config) ? rank_rows(task, batch) : OK;
+}
+
+static void close_state(Step *step) {
+  State *state = step->state;
+  spill_free(&state->spill);
+  arena_free(&state->group.tail);
+  arena_free(&state->order.tail);
+}
+
+const Operator sort_on_disk = {
+    .name = "sort",
+    .state_size = sizeof(State),
+    .prepare = prepare,
+    .begin = begin,
+    .produce = produce,
+    .close = close_state,
+};

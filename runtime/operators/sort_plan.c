@@ -1,0 +1,94 @@
+#include "operators/sort_plan.h"
+
+#include "engine/journal.h"
+#include "engine/reading.h"
+
+static Status lay_out_order(Node *node, const char *key, OrderLayout *layout, Error *error) {
+  static const char *const collations[] = {"", "natural", "caseless", NULL};
+  TRY(node_order_layout(node, node->inputs[0], option_get(&node->options, key), layout, error));
+  for (uint32_t i = 0; i < layout->count; i++)
+    layout->columns[i].collation = option_choice(&node->options, "collate", collations);
+  return OK;
+}
+
+static Status lay_out_groups(Node *node, Sort *sort, OrderLayout groups, Error *error) {
+  Columns columns = {ARENA_ARRAY(&node->arena, uint32_t, groups.count), groups.count};
+  sort->keyed.count = sort->width + groups.count;
+  Field *fields = sort->keyed.fields = ARENA_ARRAY(&node->arena, Field, sort->keyed.count);
+  if (!columns.items || !fields)
+    return ERR_MEMORY;
+  memcpy(fields, node->schema.fields, sort->width * sizeof *fields);
+  for (uint32_t i = 0; i < groups.count; i++) {
+    columns.items[i] = groups.columns[i].column;
+    fields[sort->width + i] = fields[columns.items[i]];
+  }
+  return node_key_layout(node, node->inputs[0], columns, &sort->group_keys, error);
+}
+
+/* Groups that sort alike, such as 1.1 and 1.10, are kept apart by their text. */
+static Status join_orders(Node *node, Sort *sort, OrderLayout groups, OrderLayout within) {
+  static const Spelling text = {.kind = KIND_TEXT};
+  OrderColumn *columns = ARENA_ARRAY(&node->arena, OrderColumn, 2 * groups.count + within.count);
+  if (!columns)
+    return ERR_MEMORY;
+  uint32_t count = groups.count;
+  for (uint32_t i = 0; i < groups.count; i++) {
+    columns[i] = groups.columns[i];
+    columns[i].column = sort->width + i;
+    if (columns[i].spelling->kind != KIND_TEXT || columns[i].collation != COLLATE_CODE_POINTS)
+      columns[count++] = (OrderColumn){.column = sort->width + i, .spelling = &text};
+  }
+  memcpy(columns + count, within.columns, within.count * sizeof *columns);
+  sort->group_order = (OrderLayout){columns, count};
+  sort->order = (OrderLayout){columns + count, within.count};
+  sort->whole_order = (OrderLayout){columns, count + within.count};
+  return OK;
+}
+
+Status sort_plan(Node *node, Error *error) {
+  static const char *const modes[] = {"ordinal", "standard", "dense", NULL};
+  const Option *options = &node->options;
+  Sort *sort = node->config;
+  OrderLayout groups, within;
+  sort->width = node->schema.count;
+  TRY(lay_out_order(node, "sortKeys", &within, error));
+  TRY(lay_out_order(node, "groupKeys", &groups, error));
+  if (within.count + groups.count == 0)
+    return FAIL(error, ERR_USAGE, "say what to sort by, as in {sortKeys = \"price desc\"}");
+  TRY(lay_out_groups(node, sort, groups, error));
+  TRY(join_orders(node, sort, groups, within));
+  node->division.fallback = &sort_on_disk;
+  sort->limit =
+      option_has(options, "limit") ? (uint64_t)option_integer(options, "limit") : NO_LIMIT;
+  sort->ranks = option_has(options, "rankField");
+  sort->rank_mode = option_choice(options, "rankMode", modes);
+  return sort->ranks ? node_new_field(node, option_string(options, "rankField"), KIND_NUMBER, error)
+                     : OK;
+}
+
+Status sort_keys(Task *task, const Batch *batch, const OrderLayout *layout, OrderKey **keys) {
+  const Sort *sort = task->step->config;
+  Batch keyed = *batch;
+  keyed.capacity = keyed.width; /* so that adding a column leaves the batch's own array alone */
+  for (uint32_t i = 0; layout != &sort->order && i < sort->group_keys.count; i++) {
+    const Cell *cells = keys_plain_cells(&sort->group_keys, i, &keyed);
+    TRY(cells ? batch_set_cells(&keyed, keyed.width, cells) : ERR_MEMORY);
+  }
+  return task_order_keys(task, &keyed, &sort->keyed, layout, keys);
+}
+
+Status apply_ranks(Task *task, Batch *batch, const uint64_t *ranks) {
+  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count), count = 0;
+  Cell *cells = ARENA_ARRAY(task->scratch, Cell, batch->count);
+  if (!rows || !cells)
+    return ERR_MEMORY;
+  for (uint32_t row = 0; row < batch->count; row++)
+    if (ranks[row] > 0)
+      rows[count++] = row;
+  TRY(task_keep_rows(task, batch, rows, count));
+  if (!((const Sort *)task->step->config)->ranks)
+    return OK;
+  for (uint32_t i = 0; i < count; i++)
+    TRY(cell_of_integer(task->scratch, (int64_t)ranks[rows[i]], &cells[i]));
+  return batch_set_cells(batch, batch->width, cells);
+}

@@ -1,0 +1,113 @@
+/* Sliding a window's frame, over all rows or over those that are in memory at one time. */
+#include "engine/quantities.h"
+#include "operators/window.h"
+
+Status slider_init(Slider *slider, Step *step) {
+  const Window *window = step->config;
+  slider->positions = slider->order = slider->breaks = buffer_make(&step->host->memory);
+  if (!window->ranks)
+    slider->frame = frame_make(step->host, window->measures.items->statistic);
+  slider->gauge = gauges_make(step, window->measures, false);
+  return slider->gauge ? OK : ERR_MEMORY;
+}
+
+void slider_free(Slider *slider) {
+  frame_free(&slider->frame);
+  buffer_free(&slider->positions);
+  buffer_free(&slider->order);
+  buffer_free(&slider->breaks);
+}
+
+static Status read_positions(Task *task, Batch *batch, Position *positions) {
+  const OrderColumn *order = ((const Window *)task->step->config)->order.columns;
+  const Field *field = &task->step->node->schema.fields[order->column];
+  Numbers numbers;
+  atomic_bool in_utc = false;
+  TRY(task_read_quantities(task, batch, order->column, field, &numbers, &in_utc));
+  for (uint32_t row = 0; row < batch->count; row++) {
+    Number value = numbers.values[row];
+    positions[row] =
+        (Position){order->descending ? number_negate(value) : value, numbers.missing[row]};
+  }
+  return OK;
+}
+
+Status slider_read(Task *task, Slider *slider, Batch *batch, Operands *rows, Slice *positions) {
+  const Window *window = task->step->config;
+  uint32_t placed = frame_shape_has_distances(&window->shape) ? batch->count : 0;
+  Position *items = ARENA_ARRAY(task->scratch, Position, placed);
+  if (!items)
+    return ERR_MEMORY;
+  *positions = (Slice){(const char *)items, placed * sizeof *items};
+  if (placed > 0)
+    TRY(read_positions(task, batch, items));
+  return gauge_read(task, slider->gauge, batch, rows);
+}
+
+Status slider_add(Task *task, Slider *slider, Batch *batch) {
+  Operands rows;
+  Slice positions;
+  TRY(slider_read(task, slider, batch, &rows, &positions));
+  TRY(turn_take(task, &slider->adding));
+  TRY(frame_add_rows(&slider->frame, rows));
+  TRY(buffer_append_slice(&slider->positions, positions));
+  turn_give(task, &slider->adding);
+  return OK;
+}
+
+void slider_start(Slider *slider, const Window *window, uint32_t count) {
+  slider->bounds = (FrameBounds){.shape = window->shape,
+                                 .count = count,
+                                 .order = BUFFER_ITEMS(&slider->order, uint32_t),
+                                 .breaks = BUFFER_ITEMS(&slider->breaks, uint8_t),
+                                 .positions = BUFFER_ITEMS(&slider->positions, Position)};
+}
+
+/* Gives `results` a group for the frame of each place. */
+static Status slide(Task *task, Slider *slider, Stretch places, Tally *results, bool *is_empty) {
+  const uint32_t *order = slider->bounds.order;
+  TRY(tally_extend(results, places.end - places.first));
+  TRY(turn_take(task, &slider->sliding));
+  for (uint32_t place = places.first; place < places.end; place++) {
+    Stretch frame = frame_bounds_next(&slider->bounds, place);
+    is_empty[place - places.first] = frame.first == frame.end;
+    TRY(frame_slide(&slider->frame, order, frame.first, frame.end));
+    TRY(frame_take(&slider->frame, order, results, place - places.first, task->scratch));
+  }
+  turn_give(task, &slider->sliding);
+  return OK;
+}
+
+static Status keep_results(Task *task, Slider *slider, Stretch places, Tally *results, Arena *texts,
+                           Cell *by_row) {
+  bool has_default = ((const Window *)task->step->config)->otherwise != NO_COLUMN;
+  uint32_t count = places.end - places.first, *groups = consecutive_ids(task->scratch, 0, count);
+  bool *is_empty = ARENA_ARRAY(task->scratch, bool, count);
+  Cell *cells;
+  TRY(groups && is_empty ? slide(task, slider, places, results, is_empty) : ERR_MEMORY);
+  TRY(gauge_results(task, slider->gauge, results, groups, count, &cells));
+  for (uint32_t i = 0; i < count; i++) {
+    Cell *kept = &by_row[slider->bounds.order[places.first + i]];
+    *kept = (Cell){0};
+    if (!has_default || !is_empty[i])
+      TRY(cell_of_text(texts, cell_text(cells[i]), cells[i].type, kept));
+  }
+  return OK;
+}
+
+Status slider_results(Task *task, Slider *slider, Stretch places, Arena *texts, Cell *results) {
+  Tally frames = tally_make(task->step->host, frame_result_statistic(&slider->frame), false);
+  Status status = keep_results(task, slider, places, &frames, texts, results);
+  tally_free(&frames);
+  return status;
+}
+
+Status window_add_results(const Window *window, Batch *batch, const Cell *results) {
+  uint32_t otherwise = window->otherwise;
+  if (otherwise == NO_COLUMN)
+    return batch_set_cells(batch, batch->width, results);
+  Cell *cells = batch_copy_cells(batch, otherwise);
+  for (uint32_t row = 0; cells && row < batch->count; row++)
+    cells[row] = results[row].bytes ? results[row] : cells[row];
+  return cells ? batch_set_cells(batch, batch->width, cells) : ERR_MEMORY;
+}

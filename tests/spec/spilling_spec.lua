@@ -1,0 +1,397 @@
+-- Under a small memoryLimit, every operator must give what it gives with none.
+local dr = require "limpa"
+local support = require "support"
+local Spec = dr.ReplaceSpecification
+
+local ROWS = 40000
+local SETTINGS = {
+  { threads = 1, batchBytes = 2048, memoryLimit = "1MB" },
+  { threads = 3, batchBytes = 1500, memoryLimit = "1200KB" },
+}
+
+local ROOMY = { memoryLimit = "3MB" }
+
+local function make_file(name, header, count, make_line)
+  local generator, lines = support.random(count), { header }
+  for row = 1, count do
+    lines[row + 1] = table.concat(make_line(generator, row), ",")
+  end
+  return support.file(name, table.concat(lines, "\n") .. "\n")
+end
+
+local function maybe(generator, value)
+  return generator:chance(0.3) and "" or value
+end
+
+-- `key` has a few rows for each value, `skew` one value for most rows, and `few` three values.
+local path = make_file("main.csv", "id,key,skew,few,x,day,word", ROWS, function(random, row)
+  return {
+    row,
+    random:chance(0.01) and "" or "customer-number-" .. random:integer(1, 20000),
+    random:chance(0.9) and "the usual one" or "rare-" .. row,
+    random:pick { "1.1", "1.10", "2" },
+    maybe(random, ("%.2f"):format(random:integer(-1e7, 1e7) / 100)),
+    ("2020-%02d-%02d"):format(random:integer(1, 12), random:integer(1, 28)),
+    maybe(random, ('"é, the word number %d"'):format(random:integer(1, 2 * ROWS))),
+  }
+end)
+
+local other = make_file("other.csv", "key,id,note", ROWS, function(random, row)
+  return { "customer-number-" .. random:integer(10000, ROWS), 2 * row, "note " .. row }
+end)
+
+local function data()
+  return dr.read(path)
+end
+
+local function under_limit(settings, body)
+  local ok, result = pcall(support.withSettings, settings, body)
+  dr.configure { memoryLimit = "8GB", tempDirectory = "" }
+  collectgarbage()
+  assert(ok, result)
+end
+
+-- All that can be seen of a plan: its bytes or its error, and its notices.
+local function outcome(make)
+  local target, text = support.file "out.csv", nil
+  local notices = support.notices(function()
+    local ok, problem = pcall(function()
+      make():write(target)
+    end)
+    text = ok and support.read(target) or "failed: " .. tostring(problem)
+  end)
+  os.remove(target)
+  collectgarbage()
+  return table.concat(notices, "\n") .. "\n" .. text
+end
+
+local function assert_same(expected, actual)
+  local place = 1
+  while expected ~= actual and expected:byte(place) == actual:byte(place) do
+    place = place + 1
+  end
+  local first = math.max(1, place - 200)
+  assert.equal(expected:sub(first, place + 200), actual:sub(first, place + 200))
+end
+
+-- Gives the outcome. A missing temporary folder shows that the plan does go to disk.
+local function spills(make, changed, may_fail)
+  local expected = outcome(make)
+  assert.equal(may_fail or false, expected:find "\nfailed: " ~= nil, expected:sub(1, 300))
+  for _, settings in ipairs(SETTINGS) do
+    under_limit(support.merge(settings, changed), function()
+      assert_same(expected, outcome(make))
+    end)
+  end
+  under_limit(support.merge(SETTINGS[1], changed, { tempDirectory = path .. ".none" }), function()
+    support.contains(outcome(make):sub(1, 1000), "failed: ", "temporary")
+  end)
+  return expected
+end
+
+local function fails(make, ...)
+  support.contains(spills(make, nil, true), ...)
+end
+
+-- Declares a test of one operator on the usual data.
+local function check(name, operator, options, changed)
+  it(name, function()
+    spills(function()
+      return dr[operator](data(), options)
+    end, changed)
+  end)
+end
+
+-- The data with a stray in `x` on some of its later lines.
+local function with_strays(source)
+  return (source or data()):deriveFields {
+    derivedFields = "case when id > 30000 and id % 100 = 7 then 'lots' else concat('', x) end as x",
+  }
+end
+
+describe("under a memory limit,", function()
+  describe("removeDuplicates", function()
+    check("starts again in mid-stream", "removeDuplicates", { groupKeys = "key" })
+    check("elects rows", "removeDuplicates", {
+      groupKeys = { "key", "few" },
+      sortKeys = "x desc",
+      countField = "n",
+    })
+
+    it("gives the duplicates", function()
+      spills(function()
+        return data():removeDuplicates { groupKeys = "key", keep = "last" }.duplicates
+      end)
+    end)
+
+    it("logs changes at their own lines, after a sort and a union", function()
+      spills(function()
+        local sorted = data():sort { sortKeys = "day" }
+        return dr.unionAll(data(), sorted):removeDuplicates { groupKeys = "word" }:changes()
+      end)
+    end)
+
+    it("counts each row of the steps around it once", function()
+      local function plan()
+        return data()
+          :fillClean { rules = { { column = "word", action = "toUpperCase" } } }
+          :removeDuplicates { groupKeys = "key" }
+          :removeDuplicates { groupKeys = "word" }
+          :fillClean { rules = { { column = "key", action = "toNumber", onError = "reject" } } }
+      end
+      for _, view in ipairs { "report", "changes" } do
+        spills(function()
+          local result = plan()
+          return result[view](result)
+        end)
+      end
+      spills(function()
+        return plan().rejects
+      end)
+    end)
+
+    it("stops for a limit, and flows twice", function()
+      spills(function()
+        local unique = data():removeDuplicates { groupKeys = { "key", "word" } }
+        return dr.unionAll(unique:limitRows { count = 30000 }, unique)
+      end)
+    end)
+
+    it("divides again partitions that are still too large", function()
+      spills(function()
+        return data()
+          :join(support.csv "n\n1\n2\n3\n4\n5\n6\n7\n8\n", { joinMode = "CROSS" })
+          :deriveFields { derivedFields = "concat(id, repeat(n, 150)) as id" }
+          :removeDuplicates { groupKeys = "id" }
+          :selectFields { fieldNames = "n" }
+      end)
+    end)
+  end)
+
+  it("cache keeps its rows on disk", function()
+    spills(function()
+      return data():cache()
+    end)
+  end)
+
+  it("a callback runs once for each row", function()
+    local calls
+    spills(function()
+      local count = 0
+      return data()
+        :filterRows {
+          predicate = function()
+            count = count + 1
+            calls = math.max(calls or 0, count)
+            return true
+          end,
+        }
+        :removeDuplicates { groupKeys = "key" }
+    end)
+    assert.equal(ROWS, calls)
+  end)
+
+  describe("sort", function()
+    check("is stable", "sort", { sortKeys = { "day desc", "few" } })
+    check("orders long keys", "sort", { sortKeys = "word", collate = "natural" })
+    check("keeps apart groups that sort alike", "sort", {
+      groupKeys = "few",
+      sortKeys = "day",
+      rankField = "rank",
+      rankMode = "standard",
+    })
+    check("limits each group", "sort", { groupKeys = "key", sortKeys = "x", limit = 1 })
+
+    it("logs the rows past a limit", function()
+      spills(function()
+        return data():sort { groupKeys = "few", sortKeys = "x", limit = 5 }:changes()
+      end)
+    end)
+  end)
+
+  describe("join", function()
+    for _, mode in ipairs { "INNER", "FULL_OUTER", "ANTI" } do
+      it("pairs many with many: " .. mode, function()
+        spills(function()
+          return data():join(dr.read(other), { joinKeys = "key", joinMode = mode })
+        end)
+      end)
+    end
+
+    it("counts matches", function()
+      spills(function()
+        return data():join(dr.read(other), { joinKeys = "key" }):report()
+      end)
+    end)
+
+    it("goes through one huge key", function()
+      spills(function()
+        local left = support.csv "skew,n\nthe usual one,1\nnone,2\nthe usual one,3\n"
+        return left:join(data(), { joinKeys = "skew", joinMode = "FULL_OUTER" })
+      end)
+    end)
+
+    it("crosses", function()
+      spills(function()
+        return support.csv("n\n1\n2\n"):join(data(), { joinMode = "CROSS" })
+      end)
+    end)
+
+    it("says once that nothing matched", function()
+      local result = spills(function()
+        return data():join(dr.read(other), { joinKeys = { { "key", "note" } } })
+      end)
+      support.contains(result, "no row matched")
+    end)
+
+    it("names the first repeated key", function()
+      local late = "case when id > 70000 then id % 5000 else id end as id"
+      fails(function()
+        local right = dr.read(other):deriveFields { derivedFields = late }
+        return data():join(right, { joinKeys = { { "day", "id" } }, expect = "one-to-one" })
+      end, "other.csv, line 35002", "repeats the key of")
+    end)
+  end)
+
+  local HOLDERS = "median(x) as m, percentile(x, 0.31) as p, median(day) as d, mode(word) as w, "
+    .. "mode(x) as mx, mode(day) as md, count(distinct word) as nw, count(distinct x) as nx, "
+    .. "sum(x) as s"
+
+  describe("group", function()
+    check("keeps the order of first appearance", "group", {
+      groupKeys = "key",
+      aggregations = "count(*) as n, avg(x) as a, last(word) as w, string_agg(id, ' ') as ids",
+    })
+    check(
+      "finds medians, modes and distinct counts of all rows",
+      "group",
+      { aggregations = HOLDERS },
+      ROOMY
+    )
+    check(
+      "finds them for one huge key",
+      "group",
+      { groupKeys = "skew", aggregations = HOLDERS },
+      ROOMY
+    )
+
+    it("tells converted values apart by value", function()
+      spills(function()
+        return data()
+          :remapFields { types = { x = "number", day = "date", few = "number" } }
+          :group { groupKeys = "few", aggregations = HOLDERS }
+      end, ROOMY)
+    end)
+
+    it("names the first stray, after a sort", function()
+      fails(function()
+        return with_strays(data():sort { sortKeys = "id" }:sort { sortKeys = "few" }):group {
+          groupKeys = "key",
+          aggregations = "sum(x) as s",
+        }
+      end, "main.csv, line", "lots")
+    end)
+
+    it("refuses a string_agg that does not fit", function()
+      under_limit(SETTINGS[1], function()
+        support.fails(function()
+          data():group({ aggregations = "string_agg(word, ' ') as all_words" }):count()
+        end, "out of memory", "memoryLimit")
+      end)
+    end)
+  end)
+
+  describe("rowsToColumns", function()
+    it("gives one notice of the values that are not listed", function()
+      local result = spills(function()
+        return data():rowsToColumns {
+          groupKeys = "key",
+          pivotKey = "day",
+          valueField = "x",
+          aggregation = "median",
+          pivotValues = { "2020-01-01", "2020-02-02" },
+        }
+      end)
+      support.contains(result, "and 329 more")
+    end)
+
+    it("names the first cell with two values", function()
+      fails(function()
+        return data()
+          :deriveFields { derivedFields = "id % 35000 as id, 'k' as few" }
+          :rowsToColumns { groupKeys = "id", pivotKey = "few", valueField = "day" }
+      end, "line 35002", "line 2")
+    end)
+  end)
+
+  describe("a window", function()
+    for _, call in ipairs {
+      "sum(x) over (partition by key)",
+      "count(distinct word) over ()",
+      "lag(x, 1, id) over (partition by key order by day)",
+      "dense_rank() over (partition by skew order by day)",
+      "rank() over (order by x desc)",
+      "sum(x) over (order by day)",
+      "min(word) over (order by x rows between unbounded preceding and 3 preceding)",
+      "lead(word, 500, id) over (order by day)",
+      "stddev(x) over (order by day rows between 200 preceding and 3 following)",
+      "median(x) over (order by id desc rows between 9 preceding and current row)",
+      "count(*) over (order by day range between 2 preceding and 1 following)",
+    } do
+      check(call, "deriveFields", { derivedFields = call .. " as result" })
+    end
+
+    it("names the first stray in the input", function()
+      fails(function()
+        return with_strays():deriveFields { derivedFields = "sum(x) over (order by day) as s" }
+      end, "line 30008")
+    end)
+  end)
+
+  describe("replaceMissingValues", function()
+    local function fill(keys, ...)
+      return { groupKeys = keys, replaceSpecifications = { ... } }
+    end
+    local operator = "replaceMissingValues"
+    check("carries forward in groups", operator, fill("key", Spec.forward { "x", "word" }))
+    check(
+      "bridges gaps in groups",
+      operator,
+      fill("skew", Spec.interpolate "x", Spec.backward "word")
+    )
+    check("bridges very many gaps", operator, fill(nil, Spec.interpolate "x", Spec.backward "word"))
+    check("says what stays empty", operator, fill("key", Spec.forward "x", Spec.mean "x"))
+    check("finds a median and a mode", operator, fill(nil, Spec.median "x", Spec.freq "word"))
+
+    it("learns the same model", function()
+      for _, options in ipairs {
+        fill("key", Spec.forward "x", Spec.forward("word", { maxGap = 1 })),
+        fill("few", Spec.median "x", Spec.freq "word"),
+      } do
+        local expected = data():replaceMissingValues(options).model
+        under_limit(SETTINGS[2], function()
+          assert.same(expected, data():replaceMissingValues(options).model)
+        end)
+      end
+    end)
+  end)
+
+  it("batches shrink by themselves", function()
+    local script = [[dr.configure{memoryLimit = "2MB"} print(#dr.read(%q):sort{sortKeys = "x"})]]
+    assert.equal(ROWS .. "\n", support.script(script:format(path)).stdout)
+  end)
+
+  it("temporary files have no name, and so are gone after kill -9", function()
+    local folder = support.folder()
+    local script = [[
+      dr.configure{memoryLimit = "2MB", tempDirectory = %q}
+      local cached = dr.read(%q):cache()
+      os.execute 'ls -lL /proc/$PPID/fd/ >&2; ls -l /proc/$PPID/fd/; kill -9 $PPID'
+      print(#cached)]]
+    local result = support.script(script:format(folder, path))
+    assert.equal(128 + 9, result.status)
+    local number = assert(result.stdout:match("(%d+) %-> " .. folder:gsub("%p", "%%%0") .. "/"))
+    assert.truthy(result.stderr:find("%-rw%-%-%-%-%-%-%-%.? +0 [^\n]* " .. number .. "\n"))
+    assert.same({}, support.list(folder))
+  end)
+end)
