@@ -158,12 +158,7 @@ static inline AVX2 bool is_ascii_block(const char *bytes) {
                                load32(bytes + 96));
 }
 
-/* Gives the start of a character, at or before the first fault and near it or the end. */
-static AVX2 size_t skip_valid_blocks(Slice text) {
-  enum { HEAD = 8 };
-  size_t start = validate_portably((Slice){text.bytes, HEAD}), at = start;
-  if (start < 3)
-    return 0;
+static AVX2 size_t skip_blocks_with_avx2(Slice text, size_t at) {
   /* Text that has left ASCII once is likely to again, and is not worth asking a second time. */
   while (at + 128 <= text.size && is_ascii_block(text.bytes + at))
     at += 128;
@@ -172,18 +167,50 @@ static AVX2 size_t skip_valid_blocks(Slice text) {
     if (!_mm256_testz_si256(faults, faults))
       break;
   }
+  return at;
+}
+#endif
+
+/* Whether one of 16 bytes is wrong after the three before it. */
+static inline bool has_fault(const char *bytes) {
+  Bytes16 own = load16(bytes), lead = load16(bytes - 1);
+  Truths16 is_due = (lead >= 0xC0) | (load16(bytes - 2) >= 0xE0) | (load16(bytes - 3) >= 0xF0);
+  Truths16 under_a0 = own < 0xA0, under_90 = own < 0x90;
+  Truths16 out_of_range = ((lead & 0xFE) == 0xC0) | (lead > 0xF4) | ((lead == 0xE0) & under_a0) |
+                          ((lead == 0xED) & ~under_a0) | ((lead == 0xF0) & under_90) |
+                          ((lead == 0xF4) & ~under_90);
+  return truth_bits((is_due ^ ((own & 0xC0) == 0x80)) | out_of_range);
+}
+
+/* From `at`, which has three valid bytes before it, to near the first fault or the end. */
+static size_t skip_blocks(Slice text, size_t at) {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx2"))
+    return skip_blocks_with_avx2(text, at);
+#endif
+  for (; at + 64 <= text.size; at += 16) {
+    if (are_64_ascii(text.bytes + at - 1))
+      at += 63 - 16;
+    else if (has_fault(text.bytes + at))
+      break;
+  }
+  return at;
+}
+
+/* Gives the start of a character, at or before the first fault and near it or the end. */
+static size_t skip_valid_blocks(Slice text) {
+  enum { HEAD = 8 };
+  size_t at = validate_portably((Slice){text.bytes, HEAD});
+  if (at < 3)
+    return 0;
+  at = skip_blocks(text, at);
   do
     at--;
   while (is_continuation(text.bytes[at]));
   return at;
 }
-#endif
 
 size_t utf8_valid_prefix(Slice text) {
-  size_t skipped = 0;
-#if defined(__x86_64__)
-  if (text.size >= 128 && __builtin_cpu_supports("avx2"))
-    skipped = skip_valid_blocks(text);
-#endif
+  size_t skipped = text.size >= 128 ? skip_valid_blocks(text) : 0;
   return skipped + validate_portably(slice_after(text, skipped));
 }
