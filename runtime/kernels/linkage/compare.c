@@ -154,7 +154,7 @@ static bool has_moved(const Roster *roster, const uint32_t *from, const uint32_t
 static Level compare_in(const Roster *roster, Pair pair, uint32_t column) {
   const Attribute *attribute = &roster->attributes[column];
   const uint32_t *left = roster_row(roster, pair.left), *right = roster_row(roster, pair.right);
-  if (left[column] == NO_KEY || right[column] == NO_KEY)
+  if (attribute->is_label || left[column] == NO_KEY || right[column] == NO_KEY)
     return LEVEL_MISSING;
   if (left[column] == right[column])
     return LEVEL_SAME + value_rarity(attribute_value(attribute, left[column]));

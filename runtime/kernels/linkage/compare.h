@@ -22,9 +22,4 @@ typedef enum Level {
 /* Writes `width` levels for each pair. From any thread. */
 void compare_pairs(const Roster *roster, const Pair *pairs, size_t count, uint8_t *levels);
 
-/* Whether a level says that the two may be one value, written twice. */
-static inline bool level_agrees(const Attribute *attribute, unsigned level) {
-  return level >= (attribute->kind == KIND_TEXT ? LEVEL_ALIKE : LEVEL_SWAPPED);
-}
-
 #endif

@@ -3,13 +3,14 @@
 #include "kernels/linkage/bits.h"
 
 /* Until relatives have had their chance to be found, duplicates are held to what is usual. */
-enum { FIRST_SEARCH = 2, FIRST_FREE_ROUND = 10, LAST_SEARCH = 24 };
+enum { FIRST_SEARCH = 2, FIRST_FREE_ROUND = 10, LAST_SEARCH = 24, FIRST_CULL = 30 };
 
 /* Relatives are handicapped by so many bits while learning. A kind that explains its pairs no
  * better than a run of bad luck in duplicates would then dies out. */
 #define HANDICAP 1.0
 #define NEGLIGIBLE_BITS 16
 #define FEWEST_RELATIVES 0.25
+#define LEAST_SHARE 0.02
 
 Status learning_init(Learning *learning, const Roster *roster, Arena *arena) {
   uint32_t width = roster->width;
@@ -77,9 +78,21 @@ static void expect(Learning *learning) {
   }
 }
 
-static void drop_extinct(Model *model) {
+/* A kind that is few beside the duplicates, or fewer than the duplicates that would look like it,
+ * is only their tail. */
+static double fewest_credible(const Learning *learning, const Kinship *relatives) {
+  const Kinship *duplicates = &learning->model.kinships[DUPLICATES];
+  double share = 1;
+  for (uint32_t i = 0; i < learning->model.roster->width; i++)
+    share *= relatives->apart[i] ? share_differing(learning, duplicates, i) : 1;
+  return duplicates->pairs * most_of(share, LEAST_SHARE);
+}
+
+static void drop_extinct(Learning *learning, bool strictly) {
+  Model *model = &learning->model;
   for (unsigned i = model->count; i-- > FIRST_RELATIVES;)
-    if (model->kinships[i].pairs < FEWEST_RELATIVES) {
+    if (model->kinships[i].pairs <
+        FEWEST_RELATIVES + (strictly ? fewest_credible(learning, &model->kinships[i]) : 0)) {
       Kinship extinct = model->kinships[i];
       model->kinships[i] = model->kinships[--model->count];
       model->kinships[model->count] = extinct;
@@ -89,7 +102,7 @@ static void drop_extinct(Model *model) {
 void learning_round(Learning *learning, unsigned round) {
   Model *model = &learning->model;
   expect(learning);
-  drop_extinct(model);
+  drop_extinct(learning, round >= FIRST_CULL);
   estimate_chances(learning);
   if (round >= FIRST_SEARCH && round <= LAST_SEARCH && model->count < MOST_KINSHIPS)
     find_relatives(learning, round);

@@ -44,6 +44,13 @@ void learning_round(Learning *learning, unsigned round);
 
 void estimate_chances(Learning *learning);
 
+/* Whether a level says that two values may be one, written twice. A near miss does not where many
+ * strangers have one, as short numbers do. */
+bool level_agrees(const Learning *learning, uint32_t column, unsigned level);
+
+/* The share of a kinship's pairs whose values in a column do not agree. */
+double share_differing(const Learning *learning, const Kinship *kinship, uint32_t column);
+
 /* Unless it is to `learn`, its tallies are left aside, and what is usual stands for them. */
 void estimate_kinship(const Learning *learning, Kinship *kinship, bool learn);
 

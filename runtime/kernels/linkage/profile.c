@@ -2,9 +2,10 @@
 #include "kernels/linkage/bits.h"
 #include "kernels/linkage/roster.h"
 #include "kernels/random.h"
+#include "values/similarity.h"
 #include "values/words.h"
 
-enum { LONG_VALUE = 32, MOST_INFORMATION = 14, FEWEST_NAMES = 30 };
+enum { LONG_VALUE = 32, MOST_INFORMATION = 14, FEWEST_NAMES = 30, MANY_ROWS = 50 };
 
 unsigned value_rarity(const Value *value) {
   return (unsigned)min_size(binary_digits((value->rows - 1) / 2), RARITIES - 1);
@@ -29,11 +30,12 @@ static void count_words(Attribute *attribute, Slice words) {
 }
 
 void attribute_survey(Attribute *attribute, uint32_t first, uint32_t end) {
-  uint64_t rows = 0, bytes = 0, letters = 0, spaces = 0;
+  uint64_t rows = 0, bytes = 0, letters = 0, spaces = 0, numbered = 0;
   for (uint32_t id = first; id < end; id++) {
     const Value *value = attribute_value(attribute, id);
     rows += value->rows;
     bytes += value->size;
+    numbered += is_digit(value->bytes[0]);
     for (uint32_t at = 0; at < value->size; at++) {
       letters += (uint8_t)value->bytes[at] >= 'a';
       spaces += value->bytes[at] == ' ';
@@ -49,10 +51,21 @@ void attribute_survey(Attribute *attribute, uint32_t first, uint32_t end) {
   attribute->bytes += bytes;
   attribute->letters += letters;
   attribute->spaces += spaces;
+  attribute->numbered += numbered;
 }
 
 static bool is_wordy(const Attribute *attribute) {
   return 5 * attribute->letters > 3 * (attribute->bytes - attribute->spaces);
+}
+
+/* Were it an attribute, duplicates would repeat it. Its near misses would only tell which rows were
+ * entered together. A few rows may all differ by chance, so there it must be seen to count up. */
+static bool is_label(const Attribute *attribute) {
+  uint32_t count = attribute_count(attribute);
+  if (count < 2 || count < attribute->rows || is_wordy(attribute))
+    return false;
+  return count >= MANY_ROWS || one_slip_apart(value_text(attribute_value(attribute, 0)),
+                                              value_text(attribute_value(attribute, 1)));
 }
 
 static void judge_attribute(Attribute *attribute, double rows) {
@@ -61,18 +74,20 @@ static void judge_attribute(Attribute *attribute, double rows) {
     equal += attribute->pairs_by_rarity[rarity];
   double filled = (double)attribute->rows;
   attribute->collision = ((double)equal + 1) / (pairs_among(filled) + 1);
-  attribute->is_serial = equal == 0 && !is_wordy(attribute);
+  attribute->is_label = is_label(attribute);
+  attribute->is_phrase = 2 * attribute->spaces > attribute_count(attribute);
   attribute->is_long = attribute->bytes > (uint64_t)LONG_VALUE * attribute_count(attribute);
   double bits = -bits_of_odds(most_of(attribute->collision, 1 / (filled + 1)));
   attribute->information =
-      least_of(bits, MOST_INFORMATION) * filled / rows * (attribute->is_serial ? 0.25 : 1);
+      attribute->is_label ? 0 : least_of(bits, MOST_INFORMATION) * filled / rows;
 }
 
-/* Words that most rows have, and that are too varied to be categories. */
+/* Words that most rows have, and that are neither categories nor street addresses. */
 static bool could_be_name(const Attribute *attribute, uint32_t rows) {
   bool is_varied = attribute->collision * FEWEST_NAMES < 1 ||
                    2ULL * attribute_count(attribute) > attribute->rows;
-  return is_wordy(attribute) && is_varied && 2 * attribute->rows > rows;
+  return is_wordy(attribute) && is_varied && 2 * attribute->rows > rows &&
+         2 * attribute->numbered < attribute_count(attribute);
 }
 
 /* No statistic tells a household, which shares an address, from a person who has moved. But tables
@@ -83,24 +98,26 @@ static bool mark_leading_names(Roster *roster) {
     Attribute *attribute = &roster->attributes[i];
     if (!could_be_name(attribute, roster->distinct))
       continue;
-    bool is_whole = 2 * attribute->spaces > attribute_count(attribute);
-    attribute->is_name = found == 0 || !is_whole;
-    found += 1 + is_whole;
+    attribute->is_name = found == 0 || !attribute->is_phrase;
+    found += 1 + attribute->is_phrase;
   }
   return found > 0;
 }
 
+/* In a table with no names, the columns that tell most stand for them. */
 static void mark_most_telling(Roster *roster) {
-  Attribute *best = roster->attributes;
-  for (uint32_t i = 1; i < roster->width; i++)
-    if (roster->attributes[i].information > best->information)
-      best = &roster->attributes[i];
-  best->is_name = true;
+  double most = 0;
+  for (uint32_t i = 0; i < roster->width; i++)
+    most = most_of(most, roster->attributes[i].information);
+  for (uint32_t i = 0; i < roster->width; i++)
+    roster->attributes[i].is_name = roster->attributes[i].information > 0.75 * most;
 }
 
 void roster_judge(Roster *roster) {
-  for (uint32_t i = 0; i < roster->width; i++)
+  for (uint32_t i = 0; i < roster->width; i++) {
     judge_attribute(&roster->attributes[i], most_of(roster->distinct, 1));
+    roster->compared += !roster->attributes[i].is_label;
+  }
   if (!mark_leading_names(roster))
     mark_most_telling(roster);
 }

@@ -9,26 +9,26 @@ enum { TRIALS = 12, MOST_SUSPECTS = 512 };
 #define LEAST_BELIEF 0.05
 #define MOST_APART 0.55
 
-static bool differs(const Roster *roster, const uint8_t *levels, uint32_t column) {
-  return levels[column] != LEVEL_MISSING &&
-         !level_agrees(&roster->attributes[column], levels[column]);
+static bool differs(const Learning *learning, const uint8_t *levels, uint32_t column) {
+  return levels[column] != LEVEL_MISSING && !level_agrees(learning, column, levels[column]);
 }
 
-static bool could_be_relatives(const Roster *roster, const uint8_t *levels) {
+static bool could_be_relatives(const Learning *learning, const uint8_t *levels) {
+  const Roster *roster = learning->model.roster;
   double apart = 0, all = 0;
   for (uint32_t i = 0; i < roster->width; i++) {
     const Attribute *attribute = &roster->attributes[i];
-    if (differs(roster, levels, i) && attribute->is_name)
+    if (differs(learning, levels, i) && attribute->is_name)
       return true;
-    apart += differs(roster, levels, i) ? attribute->information : 0;
+    apart += differs(learning, levels, i) ? attribute->information : 0;
     all += attribute->information;
   }
   return apart > MOST_APART * all;
 }
 
-static bool follows(const Roster *roster, const uint8_t *levels, const uint8_t *pattern) {
-  for (uint32_t i = 0; i < roster->width; i++)
-    if (levels[i] != LEVEL_MISSING && differs(roster, levels, i) != differs(roster, pattern, i))
+static bool follows(const Learning *learning, const uint8_t *levels, const uint8_t *pattern) {
+  for (uint32_t i = 0; i < learning->model.roster->width; i++)
+    if (levels[i] != LEVEL_MISSING && differs(learning, levels, i) != differs(learning, pattern, i))
       return false;
   return true;
 }
@@ -42,7 +42,7 @@ static void draw_suspects(const Learning *learning, unsigned round, Suspects *su
   suspects->all = 0;
   for (size_t pair = 0; pair < learning_pairs(learning); pair++) {
     if (learning->beliefs[pair] < LEAST_BELIEF ||
-        !could_be_relatives(learning->model.roster, learning_levels(learning, pair)))
+        !could_be_relatives(learning, learning_levels(learning, pair)))
       continue;
     size_t seen = suspects->all++;
     size_t place = seen < MOST_SUSPECTS ? seen : random_below(round, pair, seen + 1);
@@ -59,7 +59,7 @@ static double count_followers(const Learning *learning, const Suspects *suspects
   double count = 0, scale = (double)suspects->all / (double)suspects->count;
   for (size_t i = 0; i < suspects->count; i++) {
     const uint8_t *levels = learning_levels(learning, suspects->pairs[i]);
-    if (!follows(roster, levels, pattern))
+    if (!follows(learning, levels, pattern))
       continue;
     count += scale * learning->beliefs[suspects->pairs[i]];
     if (tallies)
@@ -68,11 +68,12 @@ static double count_followers(const Learning *learning, const Suspects *suspects
   return count;
 }
 
-static bool is_known(const Model *model, const uint8_t *pattern) {
+static bool is_known(const Learning *learning, const uint8_t *pattern) {
+  const Model *model = &learning->model;
   for (unsigned i = FIRST_RELATIVES; i < model->count; i++) {
     uint32_t column = 0;
     while (column < model->roster->width &&
-           model->kinships[i].apart[column] == differs(model->roster, pattern, column))
+           model->kinships[i].apart[column] == differs(learning, pattern, column))
       column++;
     if (column == model->roster->width)
       return true;
@@ -90,7 +91,7 @@ void find_relatives(Learning *learning, unsigned round) {
     size_t pair = suspects.pairs[random_below(round, trial, suspects.count)];
     const uint8_t *pattern = learning_levels(learning, pair);
     double count =
-        is_known(model, pattern) ? 0 : count_followers(learning, &suspects, pattern, NULL);
+        is_known(learning, pattern) ? 0 : count_followers(learning, &suspects, pattern, NULL);
     best = count > most ? pattern : best;
     most = count > most ? count : most;
   }
@@ -100,5 +101,5 @@ void find_relatives(Learning *learning, unsigned round) {
   memset(relatives->tallies, 0, model->roster->width * sizeof(ByLevel));
   relatives->pairs = count_followers(learning, &suspects, best, relatives->tallies);
   for (uint32_t i = 0; i < model->roster->width; i++)
-    relatives->apart[i] = differs(model->roster, best, i);
+    relatives->apart[i] = differs(learning, best, i);
 }

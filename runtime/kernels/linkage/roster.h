@@ -27,14 +27,15 @@ typedef struct Attribute {
   Buffer values;
   uint32_t filled; /* rows that have a value, copies too */
   /* Sums over its values, by attribute_survey: */
-  _Atomic uint64_t rows, bytes, letters, spaces;
+  _Atomic uint64_t rows, bytes, letters, spaces, numbered; /* that start with a digit */
   _Atomic uint64_t rows_by_rarity[RARITIES], pairs_by_rarity[RARITIES];
   _Atomic uint32_t *word_counts; /* by hash: about how many values have a word */
   uint32_t word_mask;
   /* By roster_judge: */
   double collision;   /* the chance that two of its values are equal */
   double information; /* about how many bits it tells of a row */
-  bool is_serial;     /* codes of which none repeats: it may just label the rows */
+  bool is_label;      /* numbers or codes of which none repeats: it is not compared */
+  bool is_phrase;     /* most values have several words */
   bool is_long;       /* titles and descriptions */
   bool is_name;       /* duplicates mostly agree on it */
 } Attribute;
@@ -46,6 +47,7 @@ typedef struct Pair {
 typedef struct Roster {
   Attribute *attributes;
   uint32_t width, rows;
+  uint32_t compared;   /* columns that are no labels */
   Buffer ids;          /* for each row, the id of each value or NO_KEY, and then of its group */
   uint32_t *originals; /* for each row, the first that is the same in all columns */
   uint32_t distinct;   /* rows that are their own originals */
