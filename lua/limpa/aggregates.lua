@@ -15,51 +15,29 @@ local tree = require "limpa.expression.tree"
 
 local aggregates = {}
 
----What each name stands for. `second` is the field that a second argument gives.
----@type table<string, {aggregate: string, second: string?, fraction: string?, separator: string?}>
-local FUNCTIONS = {
-  count = { aggregate = "count" },
-  sum = { aggregate = "sum" },
-  avg = { aggregate = "avg" },
-  mean = { aggregate = "avg" },
-  min = { aggregate = "min" },
-  max = { aggregate = "max" },
-  median = { aggregate = "percentile", fraction = "0.5" },
-  percentile = { aggregate = "percentile", second = "fraction" },
-  mode = { aggregate = "mode" },
-  stddev = { aggregate = "stddev" },
-  variance = { aggregate = "variance" },
-  first = { aggregate = "first" },
-  last = { aggregate = "last" },
-  min_by = { aggregate = "min", second = "by" },
-  max_by = { aggregate = "max", second = "by" },
-  string_agg = { aggregate = "string_agg", second = "separator", separator = "," },
-}
+---@type table<string, limpa.Function>
+local BY_NAME = {}
+for _, declaration in ipairs(require "limpa.expression.functions.aggregates") do
+  for name in (declaration.signature:match "[^(]+" .. " " .. (declaration.also or "")):gmatch "%S+" do
+    BY_NAME[name] = declaration
+  end
+end
 
-local SPARK_NAMES = {
-  stddev_samp = "stddev",
-  var_samp = "variance",
-  first_value = "first",
-  last_value = "last",
-  listagg = "string_agg",
-}
-
-local EXAMPLES = { fraction = "(x, 0.9)", by = "(x, key)", separator = "(x, ', ')" }
+---@param name string
+---@return table
+local function form_of(name)
+  return BY_NAME[name].form --[[@as table]]
+end
 
 ---@param name string
 ---@return boolean
 function aggregates.is_aggregate(name)
-  return FUNCTIONS[SPARK_NAMES[name] or name] ~= nil
+  return BY_NAME[name] ~= nil
 end
 
 ---@return string[]
 function aggregates.names()
-  local names = {}
-  for name in pairs(FUNCTIONS) do
-    names[#names + 1] = name
-  end
-  table.sort(names)
-  return names
+  return options.sorted_names(BY_NAME)
 end
 
 ---A call of an aggregate that needs only a column.
@@ -67,7 +45,7 @@ end
 ---@param column? string
 ---@return limpa.AggregateCall
 function aggregates.of(name, column)
-  return options.with(FUNCTIONS[name], { column = column })
+  return options.with(form_of(name), { column = column })
 end
 
 ---@param field string
@@ -96,7 +74,7 @@ local function check_arguments(call, form, step)
     fits = constants[form.second] ~= nil
   end
   if not fits then
-    local example = call.name .. (EXAMPLES[form.second] or "(x)")
+    local example = call.name .. BY_NAME[call.name].example:match "%(.*"
     local range = form.second == "fraction" and ", with a fraction from 0 to 1" or ""
     plan.fail("%s: write %s as in %s%s", step, call.name, example, range)
   elseif call.distinct and form.aggregate ~= "count" then
@@ -111,7 +89,7 @@ end
 ---@param step string
 ---@return limpa.AggregateCall
 function aggregates.compile(call, column_of, step)
-  local form = FUNCTIONS[SPARK_NAMES[call.name] or call.name]
+  local form = form_of(call.name)
   local compiled = options.with(form, check_arguments(call, form, step))
   compiled.aggregate = call.distinct and "count_distinct" or compiled.aggregate
   for _, argument in ipairs(call) do

@@ -23,14 +23,13 @@ local known = {
   sqlite = { family = "SQLite", extensions = { "sqlite3", "db" }, binary = true },
 }
 
-local names, by_extension = {}, {}
+local names, by_extension = options.sorted_names(known), {}
 for name, format in pairs(known) do
-  names[#names + 1], by_extension[name] = name, name
+  by_extension[name] = name
   for _, extension in ipairs(format.extensions) do
     by_extension[extension] = name
   end
 end
-table.sort(names)
 
 ---@type limpa.Option
 formats.option = {

@@ -78,15 +78,11 @@ end
 ---@param name string
 ---@return string?
 local function describe_function(name)
-  local functions = require "limpa.expression.functions"
-  local entry = functions.by_name[name]
+  local entry = require("limpa.expression.functions").by_name[name]
   if entry and entry.summary then
     local text = manual.function_summary(entry) .. " " .. manual.function_example(entry) .. "."
-    return entry.signature .. " in an expression\n\n" .. paragraph(text)
-  elseif functions.is_of_many_rows(name) then
-    return paragraph(
-      name .. ' in an expression works on many rows: see help "group" and help "deriveFields".'
-    )
+    local note = entry.of_many_rows and "\n\n" .. paragraph(manual.many_rows()) or ""
+    return entry.signature .. " in an expression\n\n" .. paragraph(text) .. note
   end
 end
 

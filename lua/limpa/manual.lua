@@ -63,7 +63,12 @@ end
 ---The functions that expressions can call.
 ---@return limpa.Function[]
 function manual.functions()
-  return require("limpa.expression.functions").listed
+  local functions = require "limpa.expression.functions"
+  local all = options.with(functions.listed)
+  for _, entry in ipairs(functions.of_many_rows) do
+    all[#all + 1] = entry
+  end
+  return all
 end
 
 ---A function's summary, with its other names.
@@ -78,6 +83,15 @@ end
 function manual.function_example(entry)
   local result = entry.gives == "" and "nothing" or entry.gives and "`" .. entry.gives .. "`"
   return "`" .. entry.example .. "`" .. (result and " gives " .. result or "")
+end
+
+---What the aggregates and the functions of windows have in common.
+---@return string
+function manual.many_rows()
+  local sample = require("limpa.expression.functions").sample
+  local columns = literal(sample):gsub("dr%.null", "null")
+  return "An aggregate skips missing values, and works in `group` or with `over`. The functions of "
+    .. ("windows need `over`. Their examples are of the columns `%s`."):format(columns)
 end
 
 ---@return limpa.Topic[]

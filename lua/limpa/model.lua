@@ -60,15 +60,7 @@ end
 ---@param source limpa.Model
 ---@return string[]
 function model.names(source)
-  if source.fieldNames then
-    return source.fieldNames
-  end
-  local names = {}
-  for name in pairs(source.fields) do
-    names[#names + 1] = name
-  end
-  table.sort(names, core.precedes)
-  return names
+  return source.fieldNames or options.sorted_names(source.fields)
 end
 
 ---Finds a field as a column is found: by its exact name, else the only one in another letter case.

@@ -54,6 +54,18 @@ function options.with(base, changes)
   return copy
 end
 
+---The keys of a table, which are strings, by code point.
+---@param named table
+---@return string[]
+function options.sorted_names(named)
+  local names = {}
+  for name in pairs(named) do
+    names[#names + 1] = name
+  end
+  table.sort(names, core.precedes)
+  return names
+end
+
 ---A copy of `value` if it is a list with no holes and no names.
 ---@param value any
 ---@return any[]?

@@ -148,18 +148,12 @@ rules.settings = {
   },
 }
 
-local action_names = {}
-for name in pairs(ACTIONS) do
-  action_names[#action_names + 1] = name
-end
-table.sort(action_names)
-
 ---@type limpa.Option[]
 rules.fields = {
   { name = "column", type = "columns", required = true, help = 'Name one, or give "__all__".' },
   {
     name = "action",
-    choices = action_names,
+    choices = options.sorted_names(ACTIONS),
     required = true,
     help = 'Name one, such as "toNumber".',
   },

@@ -6,18 +6,6 @@ local plan = require "limpa.plan"
 
 local tables = {}
 
----The keys of a table, which are strings, by code point.
----@param named table
----@return string[]
-function tables.sorted_names(named)
-  local names = {}
-  for name in pairs(named) do
-    names[#names + 1] = name
-  end
-  table.sort(names, core.precedes)
-  return names
-end
-
 ---The sink that looks over a stored dataset, to decide its columns' types.
 ---@param stored limpa.Dataset
 ---@return limpa.Dataset[] roots

@@ -30,7 +30,7 @@
 
 ---@class limpa.ConfigureOptions
 ---@field threads? integer # How many threads a run may use; one for each processor by default.
----@field memoryLimit? number|string # The most that Limpa may hold, in bytes or as "512MB".
+---@field memoryLimit? number|string # The most that Limpa may hold, in bytes or as "512MB"; three quarters of memory by default.
 ---@field tempDirectory? string # Where temporary files go.
 ---@field onNotice? function # Takes each notice, in place of standard error.
 ---@field onProgress? function # Called ten times a second during a run with `step`, `pass`, `rows`, `done` and `total`.

@@ -79,6 +79,9 @@ end
 add("", "## Functions in expressions")
 for _, topic in ipairs(manual.function_topics()) do
   add("", "### " .. topic.title)
+  if topic.entries[1].form then
+    add("", manual.many_rows())
+  end
   add_heads("function", "meaning", "example")
   for _, entry in ipairs(topic.entries) do
     add_row(

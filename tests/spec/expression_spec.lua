@@ -267,6 +267,18 @@ describe("functions", function()
     end
   end)
 
+  it("of many rows give what their examples say", function()
+    local data = dr.fromColumns(functions.sample)
+    assert.is_true(#functions.of_many_rows >= 20)
+    for _, declaration in ipairs(functions.of_many_rows) do
+      local example = declaration.example
+      local given = declaration.form
+          and cells(data:group { aggregations = example .. " as result" }, "result")
+        or cells(data, example):gsub("|", ", ")
+      assert.are.equal(declaration.gives, given, example)
+    end
+  end)
+
   it("treat the ends of text as Spark does", function()
     gives {
       ["substring('añob', -2)"] = "ob",

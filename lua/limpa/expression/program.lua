@@ -77,10 +77,10 @@ end
 local function find_function(call)
   local functions = require "limpa.expression.functions"
   local declaration = functions.by_name[call.name]
-  if declaration then
-    return declaration
-  elseif functions.is_of_many_rows(call.name) then
+  if declaration and declaration.of_many_rows then
     program.refuse(call, call.name .. " works on many rows; add over (...), or use it in group")
+  elseif declaration then
+    return declaration
   end
   local name = call.name --[[@as string]]
   local hint = options.suggest(name, functions.names())

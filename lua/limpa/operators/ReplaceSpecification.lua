@@ -83,17 +83,17 @@ local function maker(method, read_settings)
   end
 end
 
-local makers, names = {}, {}
+local makers = {}
 for read_settings, methods in pairs {
   [no_settings] = { "min", "max", "mean", "median", "freq", "skip" },
   [constant_settings] = { "constant" },
   [gap_settings] = { "forward", "backward", "interpolate" },
 } do
   for _, method in ipairs(methods) do
-    makers[method], names[#names + 1] = maker(method, read_settings), method
+    makers[method] = maker(method, read_settings)
   end
 end
-table.sort(names)
+local names = options.sorted_names(makers)
 
 setmetatable(makers, {
   __index = function(_, name)

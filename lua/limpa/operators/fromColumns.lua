@@ -3,7 +3,6 @@ local core = require "limpa.core"
 local nested = require "limpa.nested"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
-local tables = require "limpa.tables"
 
 ---@param columns table
 ---@return string[]
@@ -13,7 +12,7 @@ local function names_in(columns)
       plan.fail "fromColumns: columns go by name, as in {a = {1, 2}}; or give fieldNames"
     end
   end
-  return tables.sorted_names(columns)
+  return options.sorted_names(columns)
 end
 
 ---@param list any

@@ -1,8 +1,8 @@
 local caching = require "limpa.caching"
 local core = require "limpa.core"
 local nested = require "limpa.nested"
+local options = require "limpa.options"
 local plan = require "limpa.plan"
-local tables = require "limpa.tables"
 
 ---@param rows table[]
 ---@param count integer
@@ -27,7 +27,7 @@ end
 ---@param count integer
 ---@return string[]
 local function names_in(rows, count)
-  return tables.sorted_names(core.row_names(rows, count, nested))
+  return options.sorted_names(core.row_names(rows, count, nested))
 end
 
 ---@type limpa.Declaration
@@ -46,12 +46,12 @@ return {
     },
   },
   example = [[dr.fromRows{{item = "sword", price = 12.5}, {item = "rope"}}:write("-")]],
-  build = function(rows, options)
+  build = function(rows, given)
     local count = core.list_length(rows)
       or plan.fail "fromRows: rows must be a list, as in {{a = 1}, {a = 2}}; or use fromColumns"
     -- The first row's names are usually all, which saves a pass to find them.
-    local names = options.fieldNames or names_in(rows, math.min(count, 1))
-    local data, message, kind = copy_rows(rows, count, names, options.fieldNames ~= nil)
+    local names = given.fieldNames or names_in(rows, math.min(count, 1))
+    local data, message, kind = copy_rows(rows, count, names, given.fieldNames ~= nil)
     if not data and not message then
       data, message, kind = copy_rows(rows, count, names_in(rows, count), false)
     end

@@ -108,12 +108,10 @@ end
 return {
   topic = "Reshaping",
   summary = "Makes one row of each set that shares a key, with statistics of the set.",
-  details = "The aggregates are `count(*)`, `count(x)`, `count(distinct x)`, `sum`, `avg`, `min`, "
-    .. "`max`, `median`, `percentile(x, 0.9)`, `mode`, `stddev` and `variance` (of a sample), "
-    .. "`first`, `last`, `min_by(x, key)`, `max_by` and `string_agg(x, ', ')`. All skip missing "
-    .. "values, and a stray stops those that calculate or compare. Their arguments may be "
-    .. "expressions, and they may be part of one. A value that is picked keeps its text. Groups "
-    .. "come in order of first appearance, and missing keys form one group.",
+  details = "The aggregates, such as `count(*)`, `sum(x)` and `median(x)`, are among the functions "
+    .. "of expressions. All skip missing values, and a stray stops those that calculate or compare. "
+    .. "Their arguments may be expressions, and they may be part of one. A value that is picked "
+    .. "keeps its text. Groups come in order of first appearance, and missing keys form one group.",
   build = build,
   options = {
     {

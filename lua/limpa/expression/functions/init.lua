@@ -8,6 +8,8 @@
 ---@field gives? string the example's result, as a cell
 ---@field also? string its other names
 ---@field lower? fun(call: limpa.Tree): limpa.Tree by default, the core's function of the same name
+---@field form? limpa.AggregateForm of an aggregate
+---@field of_many_rows? boolean
 ---@field name? string
 ---@field topic? string
 ---@field least? integer
@@ -15,14 +17,19 @@
 
 local functions = {}
 
----Those that users call by name, topic by topic.
+---Those of one row that users call by name, topic by topic.
 ---@type limpa.Function[]
 functions.listed = {}
 
+---The aggregates and the functions of windows.
+---@type limpa.Function[]
+functions.of_many_rows = {}
+
+---The rows that their examples are of.
+functions.sample = { key = { 1, 2, 3, 4, 5 }, x = { 30, require("limpa.core").null, 10, 30, 50 } }
+
 ---@type table<string, limpa.Function>
 functions.by_name = {}
-
-local WINDOW_ONLY = { lag = true, lead = true, row_number = true, rank = true, dense_rank = true }
 
 ---@param declaration limpa.Function
 ---@param topic? string
@@ -37,13 +44,22 @@ local function declare(declaration, topic)
   for other in (declaration.also or ""):gmatch "%S+" do
     functions.by_name[other] = declaration
   end
-  functions.listed[#functions.listed + 1] = declaration.summary and declaration
 end
 
 for _, file in ipairs { "syntax", "missing", "casts", "numbers", "text", "patterns", "dates" } do
   local declarations = require("limpa.expression.functions." .. file)
   for _, declaration in ipairs(declarations) do
     declare(declaration, declarations.topic)
+    functions.listed[#functions.listed + 1] = declaration.summary and declaration
+  end
+end
+
+for _, file in ipairs { "aggregates", "windows" } do
+  local declarations = require("limpa.expression.functions." .. file)
+  for _, declaration in ipairs(declarations) do
+    declare(declaration, declarations.topic)
+    declaration.of_many_rows = true
+    table.insert(functions.of_many_rows, declaration)
   end
 end
 
@@ -56,12 +72,6 @@ function functions.names()
     end
   end
   return names
-end
-
----@param name string
----@return boolean
-function functions.is_of_many_rows(name)
-  return WINDOW_ONLY[name] or require("limpa.aggregates").is_aggregate(name)
 end
 
 return functions

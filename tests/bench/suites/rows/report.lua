@@ -123,7 +123,7 @@ end
 
 function tables.functions()
   heading("example", "first literal from a column", "passes", "all from columns")
-  for _, entry in ipairs(manual.functions()) do
+  for _, entry in ipairs(require("limpa.expression.functions").listed) do
     line(entry.example, "%s | %.1f | %s", function()
       local time, passes = example_cost(entry.example, 1)
       return time, passes, (example_cost(entry.example, math.huge))

@@ -1,0 +1,125 @@
+-- Functions of a group's rows, or of a window's. limpa.aggregates turns their calls into the core's.
+
+---What the core is asked for.
+---@class limpa.AggregateForm
+---@field aggregate string
+---@field second? "fraction"|"by"|"separator" the field that a second argument gives
+---@field fraction? string
+---@field separator? string
+
+---@type {topic: string?, [integer]: limpa.Function}
+return {
+  topic = "Aggregates",
+  {
+    signature = "count(x)",
+    summary = "How many values there are. `count(*)` counts rows, and `count(distinct x)` the "
+      .. "different values.",
+    example = "count(x)",
+    gives = "4",
+    form = { aggregate = "count" },
+  },
+  {
+    signature = "sum(x)",
+    summary = "The exact sum.",
+    example = "sum(x)",
+    gives = "120",
+    form = { aggregate = "sum" },
+  },
+  {
+    signature = "avg(x)",
+    also = "mean",
+    summary = "The mean of numbers or dates.",
+    example = "avg(x)",
+    gives = "30",
+    form = { aggregate = "avg" },
+  },
+  {
+    signature = "min(x)",
+    summary = "The least value, as it is written.",
+    example = "min(x)",
+    gives = "10",
+    form = { aggregate = "min" },
+  },
+  {
+    signature = "max(x)",
+    summary = "The greatest value, as it is written.",
+    example = "max(x)",
+    gives = "50",
+    form = { aggregate = "max" },
+  },
+  {
+    signature = "median(x)",
+    summary = "The middle value, or the mean of the middle two.",
+    example = "median(x)",
+    gives = "30",
+    form = { aggregate = "percentile", fraction = "0.5" },
+  },
+  {
+    signature = "percentile(x, fraction)",
+    summary = "The value so far along, from 0 to 1, on a line between the nearest two.",
+    example = "percentile(x, 0.9)",
+    gives = "44",
+    form = { aggregate = "percentile", second = "fraction" },
+  },
+  {
+    signature = "mode(x)",
+    summary = "The commonest value; of several, the lowest.",
+    example = "mode(x)",
+    gives = "30",
+    form = { aggregate = "mode" },
+  },
+  {
+    signature = "stddev(x)",
+    also = "stddev_samp",
+    summary = "The standard deviation of a sample.",
+    example = "stddev(x)",
+    gives = "16.32993161855452",
+    form = { aggregate = "stddev" },
+  },
+  {
+    signature = "variance(x)",
+    also = "var_samp",
+    summary = "The variance of a sample.",
+    example = "variance(x)",
+    gives = "266.6666666666667",
+    form = { aggregate = "variance" },
+  },
+  {
+    signature = "first(x)",
+    also = "first_value",
+    summary = "The first value.",
+    example = "first(x)",
+    gives = "30",
+    form = { aggregate = "first" },
+  },
+  {
+    signature = "last(x)",
+    also = "last_value",
+    summary = "The last value.",
+    example = "last(x)",
+    gives = "50",
+    form = { aggregate = "last" },
+  },
+  {
+    signature = "min_by(x, key)",
+    summary = "The `x` of the row with the least `key`.",
+    example = "min_by(x, key)",
+    gives = "30",
+    form = { aggregate = "min", second = "by" },
+  },
+  {
+    signature = "max_by(x, key)",
+    summary = "The `x` of the row with the greatest `key`.",
+    example = "max_by(x, key)",
+    gives = "50",
+    form = { aggregate = "max", second = "by" },
+  },
+  {
+    signature = "string_agg(x, separator?)",
+    also = "listagg",
+    summary = "The values in order, with the separator or a comma between them.",
+    example = "string_agg(x, ', ')",
+    gives = "30, 10, 30, 50",
+    form = { aggregate = "string_agg", second = "separator", separator = "," },
+  },
+}
