@@ -1,6 +1,7 @@
 #include "formats/sqlite/database.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/files.h"
 
@@ -9,6 +10,17 @@ enum { BUSY_MILLISECONDS = 5000, STEPS_BETWEEN_CHECKS = 100000 };
 static int is_unwanted(void *self) {
   Database *database = self;
   return database->session->interrupted || (database->task && task_check(database->task) != OK);
+}
+
+/* A writer that was killed leaves a journal, and only a connection that may write can undo it. If
+ * this one cannot either, the reader will say so. */
+static void undo_unfinished_write(const char *file) {
+  sqlite3 *handle = NULL;
+  if (access(sqlite3_filename_journal(file), F_OK) != 0)
+    return;
+  if (sqlite3_open_v2(file, &handle, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK)
+    sqlite3_exec(handle, "PRAGMA schema_version", NULL, NULL, NULL);
+  sqlite3_close(handle);
 }
 
 Status database_open(Database *database, Node *node, const char *path, int flags, Error *error) {
@@ -21,9 +33,12 @@ Status database_open(Database *database, Node *node, const char *path, int flags
   database->name = database->name ? database->name : path;
   database->session = node->session;
   int result = sqlite3_open_v2(plain, &database->handle, flags | SQLITE_OPEN_NOMUTEX, NULL);
-  if (result == SQLITE_CANTOPEN)
+  /* When it cannot write, SQLite tries to read, and errno tells only of that. */
+  if (result == SQLITE_CANTOPEN && flags & SQLITE_OPEN_READONLY)
     TRY(files_check(sqlite3_system_errno(database->handle), verb, database->name, error));
   TRY(database_check(database, result, error));
+  if (flags & SQLITE_OPEN_READONLY)
+    undo_unfinished_write(database_file(database));
   sqlite3_db_config(database->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
   sqlite3_limit(database->handle, SQLITE_LIMIT_LENGTH, MAX_CELL_SIZE);
   sqlite3_busy_timeout(database->handle, BUSY_MILLISECONDS);

@@ -77,12 +77,12 @@ static Status bind_parameters(const Database *database, sqlite3_stmt *statement,
   return OK;
 }
 
-static bool holds_statement(const Database *database, const char *sql) {
+static Status holds_statement(const Database *database, const char *sql, bool *holds) {
   sqlite3_stmt *statement = NULL;
-  bool holds = sqlite3_prepare_v2(database->handle, sql, -1, &statement, NULL) != SQLITE_OK;
-  holds |= statement != NULL;
+  int result = sqlite3_prepare_v2(database->handle, sql, -1, &statement, NULL);
+  *holds = result != SQLITE_OK || statement != NULL;
   sqlite3_finalize(statement);
-  return holds;
+  return result == SQLITE_NOMEM ? ERR_MEMORY : OK;
 }
 
 Status query_prepare(const Database *database, const Option *options, const char *table,
@@ -94,8 +94,9 @@ Status query_prepare(const Database *database, const Option *options, const char
   const char *sql = option_string(options, "query"), *rest = "";
   int result = sqlite3_prepare_v2(database->handle, sql, -1, statement, &rest);
   TRY(database_check(database, result, error));
-  if (sqlite3_column_count(*statement) == 0 || !sqlite3_stmt_readonly(*statement) ||
-      holds_statement(database, rest))
+  bool has_more = false;
+  TRY(holds_statement(database, rest, &has_more));
+  if (has_more || sqlite3_column_count(*statement) == 0 || !sqlite3_stmt_readonly(*statement))
     return FAIL(error, ERR_USAGE, "query must be one statement that only reads, such as a SELECT");
   return bind_parameters(database, *statement, option_get(options, "parameters"), error);
 }

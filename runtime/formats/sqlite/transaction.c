@@ -1,5 +1,7 @@
 #include "formats/sqlite/transaction.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -39,6 +41,7 @@ Status transaction_join(Step *step, Error *error) {
   }
   if (partner->transaction) {
     database_close(&own->database);
+    own->made_file = false;
   } else {
     partner->transaction = own;
     /* Taking the lock now keeps another program from failing the commit. */
@@ -62,18 +65,21 @@ Status transaction_commit(Step *step, Error *error) {
   return --transaction->writers == 0 ? database_run(&transaction->database, error, "COMMIT") : OK;
 }
 
-void transaction_leave(Step *step) {
-  Transaction *own = &step_partner(step)->own;
-  sqlite3 *handle = own->database.handle;
-  if (!handle)
-    return;
+static void roll_back(sqlite3 *handle) {
   for (sqlite3_stmt *statement; (statement = sqlite3_next_stmt(handle, NULL));)
     sqlite3_finalize(statement);
   sqlite3_progress_handler(handle, 0, NULL, NULL);
   sqlite3_exec(handle, "ROLLBACK", NULL, NULL, NULL);
-  const char *file = database_file(&own->database);
-  struct stat left;
-  if (own->made_file && file && stat(file, &left) == 0 && left.st_size == 0)
-    unlink(file);
+}
+
+void transaction_leave(Step *step) {
+  Transaction *own = &step_partner(step)->own;
+  if (own->database.handle)
+    roll_back(own->database.handle);
   database_close(&own->database);
+  char file[PATH_MAX]; /* SQLite may have made it and then failed to open it */
+  struct stat left;
+  if (own->made_file && realpath(option_string(&step->node->options, "target"), file) &&
+      stat(file, &left) == 0 && left.st_size == 0)
+    unlink(file);
 }

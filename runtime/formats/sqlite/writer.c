@@ -142,6 +142,11 @@ static Status start_inserting(Step *step, Error *error) {
   if (!writing->names || !writing->definitions)
     return ERR_MEMORY;
   int place = (int)run_place_of(step);
+  int most = sqlite3_limit(writing->inserter.database->handle, SQLITE_LIMIT_COLUMN, -1);
+  if (step->node->schema.count > (uint32_t)most)
+    return FAIL(error, ERR_DATA,
+                "the data has %u columns, and SQLite's limit is %d; select some, or write CSV",
+                step->node->schema.count, most);
   TRY(waits ? database_run(writing->inserter.database, error,
                            "CREATE TEMP TABLE limpa_waiting_%d (%s)", place, writing->names)
             : replace_table(writing, error));
