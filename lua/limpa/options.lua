@@ -30,6 +30,16 @@ function options.describe(value)
   return tostring(value)
 end
 
+---Refuses a string that would put bytes in a cell which are not UTF-8.
+---@param value any
+---@param where string
+function options.check_text(value, where)
+  local bad = type(value) == "string" and core.first_bad_byte(value)
+  if bad then
+    plan.fail("%s is not UTF-8 at byte %d; save the script as UTF-8", where, bad)
+  end
+end
+
 ---`; did you mean "x"?`, or nothing if no candidate is near.
 ---@param name string
 ---@param candidates string[]
@@ -189,6 +199,8 @@ function options.check_one(spec, value, owner)
   local converted = expected.convert(value)
   if converted == nil then
     plan.fail("%s: %s must be %s, not %s", owner, spec.name, expected.noun, options.describe(value))
+  elseif spec.type == "value" then
+    options.check_text(value, owner .. ": " .. spec.name)
   end
   return converted
 end

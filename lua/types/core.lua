@@ -23,6 +23,7 @@
 ---@field number_text fun(number: number): string
 ---@field text_number fun(text: string): number|string
 ---@field character fun(code: integer): string
+---@field first_bad_byte fun(text: string): integer?
 ---@field precedes fun(a: string, b: string): boolean
 ---@field list_length fun(list: table): integer?
 ---@field row_names fun(rows: table[], count: integer, nested: table): table<string, true>

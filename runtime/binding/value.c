@@ -102,14 +102,20 @@ static int character(lua_State *L) {
   return 1;
 }
 
+/* first_bad_byte(text): where it stops being UTF-8, or nothing. */
+static int first_bad_byte(lua_State *L) {
+  Slice text = check_slice(L, 1);
+  size_t valid = utf8_valid_prefix(text);
+  lua_pushinteger(L, (lua_Integer)valid + 1);
+  return valid < text.size;
+}
+
 /* precedes(a, b): by code point, where Lua's `<` follows the locale. */
 static int precedes(lua_State *L) {
   lua_pushboolean(L, slice_compare(check_slice(L, 1), check_slice(L, 2)) < 0);
   return 1;
 }
 
-const luaL_Reg value_functions[] = {{"number_text", number_text},
-                                    {"text_number", text_number},
-                                    {"character", character},
-                                    {"precedes", precedes},
-                                    {NULL, NULL}};
+const luaL_Reg value_functions[] = {
+    {"number_text", number_text},       {"text_number", text_number}, {"character", character},
+    {"first_bad_byte", first_bad_byte}, {"precedes", precedes},       {NULL, NULL}};

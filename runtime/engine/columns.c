@@ -101,6 +101,9 @@ Status node_add_field(Node *node, Field field, Error *error) {
   if (schema_find(&node->schema, field.name) != NO_COLUMN)
     return FAIL(error, ERR_USAGE, "there would be two columns named \"%s\"; choose another name",
                 text_excerpt(slice_of(field.name)).text);
+  if (utf8_valid_prefix(slice_of(field.name)) < strlen(field.name))
+    return FAIL(error, ERR_USAGE, "the name \"%s\" is not UTF-8; save the script as UTF-8",
+                text_excerpt(slice_of(field.name)).text);
   if (node->schema.count == MAX_COLUMNS)
     return FAIL(error, ERR_DATA, "a table may have at most %d columns", MAX_COLUMNS);
   return schema_add(&node->schema, &node->arena, field);

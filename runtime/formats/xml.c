@@ -47,8 +47,9 @@ static void on_open(void *self, const char *name, const char **attributes) {
   Xml *xml = self;
   if (!is_listening(xml))
     return;
+  _Static_assert(MAX_XML_DEPTH == 500, "a message names the limit");
   if (++xml->depth > MAX_XML_DEPTH)
-    conclude(xml, refuse(xml, "the XML is nested too deep"));
+    conclude(xml, refuse(xml, "the XML is nested too deep, over 500 levels"));
   else if (xml->handlers->open)
     conclude(xml, xml->handlers->open(xml->user, local_name(name), attributes));
 }

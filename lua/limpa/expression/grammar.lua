@@ -306,6 +306,7 @@ local function parser(start, ending)
   rules[1] = tokens.space * start * expect(-lpeg.P(1), ending)
   local pattern = lpeg.P(rules)
   return function(source, where)
+    require("limpa.options").check_text(source, where)
     local stack = { depth = 0 }
     local parsed, problem = pcall(lpeg.match, pattern, source, 1, stack)
     if not parsed then
