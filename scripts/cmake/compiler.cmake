@@ -30,6 +30,9 @@ endif()
 
 if(LIMPA_SANITIZE)
   set(sanitize -fsanitize=${LIMPA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  if(CMAKE_C_COMPILER_ID MATCHES Clang) # it objects to NULL + 0, the end of an empty list
+    list(APPEND sanitize -fno-sanitize=pointer-overflow)
+  endif()
   target_compile_options(limpa_settings INTERFACE ${sanitize} -O1)
   target_link_options(limpa_settings INTERFACE ${sanitize})
   target_compile_definitions(limpa_settings INTERFACE LIMPA_SANITIZED)
