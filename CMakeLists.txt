@@ -53,3 +53,12 @@ foreach(source IN LISTS test_sources)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
   add_dependencies(c_tests ${name})
 endforeach()
+target_sources(faults_test PRIVATE tests/c/faults.c)
+target_link_options(faults_test PRIVATE
+  LINKER:--wrap=arena_alloc,--wrap=arena_zeroed,--wrap=arena_copy,--wrap=buffer_grow)
+
+# The program that scripts/fuzz runs.
+if(LIMPA_SANITIZE MATCHES fuzzer)
+  add_executable(fuzzer tests/fuzz/harness.c tests/fuzz/values.c)
+  target_link_libraries(fuzzer PRIVATE limpa_archive -fsanitize=fuzzer)
+endif()

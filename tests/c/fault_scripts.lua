@@ -1,0 +1,108 @@
+-- Scripts for faults.lua that go where the declarations' examples do not. `before` makes the files
+-- that `code` starts with.
+local scripts = {}
+
+local function add(name, code, before, strides)
+  scripts[#scripts + 1] = { name = name, code = code, before = before, strides = strides }
+end
+
+local TABLE = [[dr.readDelimitedText{text = 'id,name,price,day\n' ..
+  '2,"Zoë ""Z""",1.50,2021-03-04\n1,ana,,2021-03-05\n2,Bo,NA,\n3, ,7,2021-03-09\n'}]]
+
+for _, extension in ipairs { "csv", "csv.gz", "jsonl.zst", "json", "xlsx", "db" } do
+  local path = ('"a.%s"'):format(extension)
+  add(
+    "rewriting " .. extension,
+    ("dr.read(%s):limitRows{count = 2}:write(%s)"):format(path, path),
+    ("%s:write(%s)"):format(TABLE, path)
+  )
+end
+
+for _, extension in ipairs { "csv", "db" } do
+  local write = ('%s:write("a.%s", {mode = "APPEND"})'):format(TABLE, extension)
+  add("appending to " .. extension, write, write)
+end
+
+add(
+  "a glob in UTF-16",
+  'dr.read("*.csv", {sourceField = "from"}):write("out/all.tsv", {charset = "UTF-16"})',
+  ('for _, name in ipairs{"a.csv", "b.csv"} do %s:write(name, {charset = "UTF-16"}) end'):format(
+    TABLE
+  )
+)
+
+add(
+  "irregular text",
+  [[local text = 'Title\n\na;a;\n5" disk;1,5;\n"x" ;2\n1;2;3;4\n"open'
+  local data = dr.readDelimitedText{text = text, onError = "reject"}
+  print(data:toText(), data.rejects:toText())]]
+)
+
+add(
+  "a reader function",
+  [[local pieces = {"}]", '[{"a": [1, {"b": 2}]}, {"c": "\\u00e9"'}
+  print(dr.readJSON{source = function() return table.remove(pieces) end}:toRows()[1].a[2].b)]]
+)
+
+local CHAINS = {
+  expressions = [[:deriveFields{derivedFields = "regexp_replace(upper(name), '(O)', '$1!') as a, "
+    .. "case when id in (1, 3) then date_format(day + 1, 'D MMM') else price * 2 || '' end as b"}]],
+  windows = [[:deriveFields{derivedFields = "median(price) over (partition by id) as a, "
+    .. "max(name) over (order by day rows between 1 preceding and current row) as b"}]],
+  aggregates = [[:group{groupKeys = "id", aggregations = "count(distinct name) as a, mode(name) as b, "
+    .. "median(price) as c, string_agg(name, '+') as d, max_by(name, day) as e, stddev(price) as f"}]],
+  fills = [[:replaceMissingValues{replaceSpecifications = {ReplaceSpecification.interpolate "price",
+    ReplaceSpecification.backward "day", ReplaceSpecification.freq "name"}}]],
+  conversions = [[:fillClean{rules = {{column = "name", action = "toTitleCase"},
+    {column = "name", action = "toNumber", onError = "reject"}, {column = "day", action = "toDate"}}}]],
+  ranks = [[:sort{groupKeys = "id", sortKeys = "name desc", collate = "natural", rankField = "r"}]],
+  survivors = [[:removeDuplicates{groupKeys = "id", sortKeys = "day", countField = "n"}]],
+}
+for name, chain in pairs(CHAINS) do
+  add(name, TABLE .. chain .. ':write "-"')
+end
+
+add(
+  "threads",
+  ([[dr.configure{threads = 3, batchBytes = 16}
+  local data = %s
+  data:join(data, {joinKeys = "id", joinMode = "FULL_OUTER"}):sort{sortKeys = "day"}:write "a.csv"]]):format(
+    TABLE
+  )
+)
+
+add(
+  "PMML",
+  ([[local data = %s
+  data:summaryStatistics().model:write "a.pmml"
+  data:replaceMissingValues{
+    replaceSpecifications = ReplaceSpecification.mean "price", statisticsInput = "a.pmml"}:write "-"]]):format(
+    TABLE
+  )
+)
+
+-- Runs that spill make too many calls to fail each, so these stride over them.
+local SPILLING = [[dr.configure{memoryLimit = "1MB", batchBytes = 2048}
+  local data = dr.read "in.csv"
+  data%s:write "a.csv"]]
+local LARGE = [[dr.readDelimitedText{text = "n\n" .. ("1\n2\n"):rep(2500)}
+  :deriveFields{derivedFields = "repeat(row_number() over () || ' ', 12) as key"}:write "in.csv"]]
+for name, chain in pairs {
+  sort = ':sort{sortKeys = "key"}',
+  group = ':group{groupKeys = "key", aggregations = "sum(n) as n"}',
+  join = ':join(data, {joinKeys = "key"})',
+} do
+  add("spilling " .. name, SPILLING:format(chain), LARGE, { memory = 211, files = 13 })
+end
+
+add(
+  "spilling on threads",
+  "dr.configure{threads = 3} " .. SPILLING:format ':removeDuplicates():sort{sortKeys = "key"}',
+  LARGE,
+  { memory = 1999, files = 101 }
+)
+
+table.sort(scripts, function(a, b)
+  return a.name < b.name
+end)
+return scripts
