@@ -1,6 +1,7 @@
 #include "table/encode.h"
 
 #include "base/simd.h"
+#include "table/quotes.h"
 
 static const char standard_marks[2 + PADDING] = ",\n";
 const Style standard_style = {{standard_marks, 1}, {standard_marks + 1, 1}, '"', false};
@@ -75,10 +76,12 @@ static char *put_special_cell(char *to, Slice text, const Style *style) {
       !(style->quote_all || style->separator.size == 1 || needs_quotes(text, style)))
     return (char *)memcpy(to, text.bytes, text.size) + text.size;
   *to++ = quote;
-  for (size_t i = 0; i < text.size; i++) {
-    to[0] = text.bytes[i];
-    to[1] = quote;
-    to += 1 + (text.bytes[i] == quote);
+  while (text.size > 0) {
+    bool found;
+    size_t run = copy_through(to, text, quote, &found);
+    to[run] = quote;
+    to += run + found;
+    text = slice_after(text, run);
   }
   *to++ = quote;
   return to;

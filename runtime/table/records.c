@@ -1,6 +1,8 @@
 /* Decodes one field of regular text into cells. */
 #include "table/records.h"
 
+#include "table/quotes.h"
+
 static Status unquote(Cell *cell, char quote, Arena *scratch) {
   const char *from = cell->bytes + 1, *end = cell->bytes + cell->size - 1;
   *cell = cell_make((Slice){from, (size_t)(end - from)}, cell->type);
@@ -10,8 +12,12 @@ static Status unquote(Cell *cell, char quote, Arena *scratch) {
   if (!to)
     return ERR_MEMORY;
   size_t size = 0;
-  for (; from < end; from += 1 + (*from == quote))
-    to[size++] = *from;
+  while (from < end) {
+    bool found;
+    size_t run = copy_through(to + size, (Slice){from, (size_t)(end - from)}, quote, &found);
+    size += run;
+    from += run + found;
+  }
   *cell = cell_make(arena_commit(scratch, size), cell->type);
   return OK;
 }
