@@ -65,7 +65,7 @@ end
 ---@param indent? string
 local function append(pieces, content, indent)
   if type(content) ~= "table" then
-    pieces[#pieces + 1] = content and markup.escape(content) or nil
+    pieces[#pieces + 1] = content and markup.escape(content --[[@as string]]) or nil
     return
   end
   local tag, start = content.tag, #pieces + 1

@@ -100,8 +100,8 @@ quality.fields = {
 ---@return table[] rules
 local function check_test(item, where)
   if type(item) == "string" then
-    local rules = expression.parse_list(item, where)
-    for place, named in ipairs(rules) do
+    local rules = {}
+    for place, named in ipairs(expression.parse_list(item, where)) do
       rules[place] = { name = named.name, predicate = named }
     end
     return rules

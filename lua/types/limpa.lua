@@ -50,7 +50,7 @@
 ---@field dropUnderivedFields? boolean # Keeps only the derived columns, in the order given.
 
 ---@class limpa.DiffOptions
----@field joinKeys string|string[] # The columns that identify a row in both tables.
+---@field joinKeys? string|string[] # The columns that identify a row. Without them, rows are paired by number, as `row`.
 
 ---@class limpa.FillCleanOptions
 ---@field rules limpa.Rule[]|string # A list of rules, or the path of a JSON file {"rules": [...]}.
@@ -324,7 +324,7 @@
 ---@field dataQualityAnalyzer fun(data: limpa.Dataset, options: limpa.DataQualityAnalyzerOptions): (limpa.DataQualityAnalyzerResult) # Tests every row against expressions and rules, and finds all the failures at once.
 ---@field deriveFields fun(data: limpa.Dataset, options: limpa.DeriveFieldsOptions): (limpa.Dataset) # Computes columns from expressions or Lua functions.
 ---@field dialect fun(data: limpa.Dataset): (table<string, any>) # Gives the options that a delimited text is read with, given or detected.
----@field diff fun(data: limpa.Dataset, other: limpa.Dataset, options: limpa.DiffOptions): (limpa.Dataset) # Lists what differs between an old table and a new one, whatever the order of their rows.
+---@field diff fun(data: limpa.Dataset, other: limpa.Dataset, options?: limpa.DiffOptions): (limpa.Dataset) # Lists what differs between an old table and a new one.
 ---@field explain fun(data: limpa.Dataset): (string) # Describes the steps that make a dataset, without running them.
 ---@field fields fun(data: limpa.Dataset): ({name: string, kind: string, description: string?}[]) # Lists the columns, each with its `name`, `kind` and `description`.
 ---@field fillClean fun(data: limpa.Dataset, options: limpa.FillCleanOptions): (limpa.Dataset) # Trims, converts, recodes and fills columns, by rules that apply in order.
@@ -377,7 +377,7 @@
 ---@field dataQualityAnalyzer fun(data: limpa.Dataset, options: limpa.DataQualityAnalyzerOptions): (limpa.DataQualityAnalyzerResult) # Tests every row against expressions and rules, and finds all the failures at once.
 ---@field deriveFields fun(data: limpa.Dataset, options: limpa.DeriveFieldsOptions): (limpa.Dataset) # Computes columns from expressions or Lua functions.
 ---@field dialect fun(data: limpa.Dataset): (table<string, any>) # Gives the options that a delimited text is read with, given or detected.
----@field diff fun(data: limpa.Dataset, other: limpa.Dataset, options: limpa.DiffOptions): (limpa.Dataset) # Lists what differs between an old table and a new one, whatever the order of their rows.
+---@field diff fun(data: limpa.Dataset, other: limpa.Dataset, options?: limpa.DiffOptions): (limpa.Dataset) # Lists what differs between an old table and a new one.
 ---@field explain fun(data: limpa.Dataset): (string) # Describes the steps that make a dataset, without running them.
 ---@field fields fun(data: limpa.Dataset): ({name: string, kind: string, description: string?}[]) # Lists the columns, each with its `name`, `kind` and `description`.
 ---@field fillClean fun(data: limpa.Dataset, options: limpa.FillCleanOptions): (limpa.Dataset) # Trims, converts, recodes and fills columns, by rules that apply in order.

@@ -40,9 +40,10 @@ Status census_add(Census *census, const Keys *keys, const Cell *cells, const uin
   TRY(ids ? key_table_add(&census->table, keys, ids) : ERR_MEMORY);
   if (census->table.count > census_size(census))
     TRY(keep_new_cells(census, cells, ids));
-  uint64_t *counts = BUFFER_ITEMS(&census->counts, uint64_t);
+  char *counts = census->counts.bytes;
   for (uint32_t row = 0; row < count; row++)
-    counts[ids[row]] += weights ? weights[row] : 1;
+    *(uint64_t *)state_of_row(counts, sizeof(uint64_t), ids, count, row) +=
+        weights ? weights[row] : 1;
   return OK;
 }
 

@@ -36,11 +36,15 @@ static Status fail_repeat(Task *task, Batch *batch, uint32_t row, Side side, Ori
     return ERR_MEMORY;
   Error place = {""};
   sources_describe(&node->session->sources, first, &place);
-  return task_fail_cell(
-      task, batch->origins[row], node->inputs[side]->schema.fields[column].name, cells[row],
-      "repeats the key of %s, but the join expects %s; remove the duplicates "
-      "from the %s input, or change `expect`",
-      place.message, option_string(&node->options, "expect"), side == LEFT ? "left" : "right");
+  const char *name = node->inputs[side]->schema.fields[column].name;
+  if (option_has(&node->options, "remedy"))
+    return task_fail_cell(task, batch->origins[row], name, cells[row], "repeats the key of %s; %s",
+                          place.message, option_string(&node->options, "remedy"));
+  return task_fail_cell(task, batch->origins[row], name, cells[row],
+                        "repeats the key of %s, but the join expects %s; remove the duplicates "
+                        "from the %s input, or change `expect`",
+                        place.message, option_string(&node->options, "expect"),
+                        side == LEFT ? "left" : "right");
 }
 
 /* Where right rows without a match stay, the output's keys are a blend of both sides'. */

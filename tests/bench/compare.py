@@ -8,7 +8,7 @@ import polars as pl
 
 # Peers respell the numbers that they parse (250.30 as 250.3). Every other column must match as text.
 NUMBERS = {"price", "paid", "total", "mean_price", "temp", "humidity", "pressure", "wind"}
-NUMBERS |= {"min", "max", "mode", "mean", "q1", "median", "q3", "stddev"}
+NUMBERS |= {"min", "max", "mode", "q1", "q3", "stddev"}
 NUMBERS |= {"mean", "median", "x", "y", "far"}
 
 

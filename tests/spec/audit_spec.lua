@@ -30,12 +30,14 @@ describe("report", function()
     local data = csv("a\n1\n2\n2\n3\n")
       :filterRows({ predicate = "count(*) over (partition by a + 0) = 1" })
       :filterRows({ predicate = "a > 0" })
-      :deriveFields({ derivedFields = {
-        "a",
-        function(row)
-          return row.a * row.a
-        end,
-      } })
+      :deriveFields({
+        derivedFields = {
+          "a",
+          function(row)
+            return row.a * row.a
+          end,
+        },
+      })
       :group { aggregations = "sum(a + 1) * 2 as s" }
     assert.equal(
       "readDelimitedText,4,4,0\nfilterRows,4,2,0\nfilterRows,2,2,0\nderiveFields,2,2,1\ngroup,2,1,0\n",
@@ -124,15 +126,14 @@ describe("changes", function()
     call("removeDuplicates", { groupKeys = { "t", "n" }, keep = "last" }),
     call("filterRows", { predicate = "n is null or n <> 2" }),
     call("deriveFields", { derivedFields = "n + 1 as n" }),
-    call(
-      "deriveFields",
-      { derivedFields = {
+    call("deriveFields", {
+      derivedFields = {
         "t",
         function(row)
           return row.n
         end,
-      } }
-    ),
+      },
+    }),
     call("splitField", { field = "m", separator = " ", into = "m" }),
     call("sort", { sortKeys = "n desc" }),
     call("sort", { sortKeys = "n", groupKeys = "t", limit = 4 }),
@@ -249,6 +250,13 @@ describe("diff", function()
     )
   end)
 
+  it("pairs rows by number if there are no keys", function()
+    assert.equal(
+      "row,change,field,before,after\n2,changed,v,y,z\n3,added,,,w\n",
+      diff("v\nx\ny\n", "v\nx\nz\nw\n", {})
+    )
+  end)
+
   it("compares with an empty table", function()
     local data = csv "id,v\n1,x\n"
     support.contains(text(dr.diff(dr.fromRows {}, data, { joinKeys = "id" })), '1,added,,,"1,x"')
@@ -258,6 +266,6 @@ describe("diff", function()
   it("refuses a repeated key", function()
     fails(function()
       diff("id\n1\n1\n", "id\n1\n")
-    end, "line 3", "line 2")
+    end, "line 3", "line 2", "keys that identify a row")
   end)
 end)

@@ -11,12 +11,10 @@ local function saved(model)
 end
 
 local function filled(input, specifications, source)
-  return text(
-    csv(input):replaceMissingValues {
-      replaceSpecifications = specifications,
-      statisticsInput = source,
-    }
-  )
+  return text(csv(input):replaceMissingValues {
+    replaceSpecifications = specifications,
+    statisticsInput = source,
+  })
 end
 
 describe("PMML", function()

@@ -85,7 +85,11 @@ describe("summaryStatistics", function()
       local lines, format = { "k,v" }, ({ "%d", "%d.25", "%d0000000000003" })[seed % 3 + 1]
       for line = 2, 3 + seed * seed * 2 do
         local value = format:format(math.random(-seed, seed * 5))
-        lines[line] = ("%d,%s"):format(math.random(3), line % 7 == 0 and "" or value)
+        lines[line] = ("%d,%s"):format(
+          math.random(seed % 2 == 0 and 3 or 999),
+          line % 7 == 0 and "" or value
+        )
+        lines[line] = line % 11 == 0 and lines[line - 1] or lines[line]
       end
       local data = csv(table.concat(lines, "\n"))
       local expected = data:group({ aggregations = calls }):toRows()[1]
@@ -157,6 +161,17 @@ describe("the suggested script", function()
       cleansed(input, 'o"d\\d\n].csv', { fieldSeparator = ";", nullValues = { ["end"] = "?" } })
     contains(output, "\nx,y,?\n")
     assert.is_nil(script:find "\27")
+  end)
+
+  it("merges the rules of a wide table", function()
+    local names = {}
+    for place = 1, 60 do
+      names[place] = "c" .. place
+    end
+    local header = table.concat(names, ",") .. "\n"
+    local output, script = cleansed(header .. ("$5 ,"):rep(59) .. "$5\n")
+    assert.equal(header .. ("5,"):rep(59) .. "5\n", output)
+    contains(script, "-- 60 columns")
   end)
 
   it("takes its input as an argument if it did not come straight from a reader", function()

@@ -94,7 +94,7 @@ end
 function jobs.diff(request)
   local old, new = dr.read(request.old, request.read), dr.read(request.new, request.read)
   return deliver_faults(
-    dr.diff(old, new, { joinKeys = names_in(request.keys) or {} }),
+    dr.diff(old, new, { joinKeys = names_in(request.keys) }),
     "difference",
     request
   )

@@ -49,7 +49,7 @@ local function summary(steps, targets)
     if not is_input[place] then
       local target = targets[#endings + 1] == "-" and "standard output" or targets[#endings + 1]
       endings[#endings + 1] = ("Wrote %s to %s"):format(
-        screen.counted(counts.rowsIn, "row"),
+        counts.inputs[1] and screen.counted(counts.rowsIn, "row") or "the report",
         target
       )
     elseif effects(counts) ~= "" and #lines <= MOST_LINES then
@@ -70,7 +70,7 @@ local function after_run(run, roots)
     targets[place] = core.details(root).options.target
   end
   if targets[1] then
-    report.subject = core.details(roots[1]).inputs[1]
+    report.subject = core.details(roots[1]).inputs[1] or report.subject
     if terminal.width "stderr" then
       console.remark(summary(run:counts(), targets), "dim")
     end

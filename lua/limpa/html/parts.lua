@@ -24,12 +24,15 @@ function parts.section(title, note, content)
   return tags.section { tags.h2 { title }, note and tags.p { class = "note", note }, content }
 end
 
----@param figures [integer, string][] each a count and what it counts
+---@param figures [integer, string][] each a count, and its noun with "%s" for a plural's s
 ---@return limpa.Element
 function parts.tiles(figures)
   local tiles = {}
   for place, figure in ipairs(figures) do
-    tiles[place] = tags.div { tags.b { screen.count(figure[1]) }, figure[2] }
+    tiles[place] = tags.div {
+      tags.b { screen.count(figure[1]) },
+      figure[2]:format(figure[1] == 1 and "" or "s"),
+    }
   end
   return tags.div { class = "tiles", tiles }
 end

@@ -91,6 +91,7 @@ local function add_run(about)
     for place, name in ipairs(names) do
       about.samples[name] = collected(run, place + 1)
     end
+    return about
   end)
 end
 

@@ -1,17 +1,16 @@
 local columns = require "limpa.columns"
 local core = require "limpa.core"
 local expression = require "limpa.expression"
+local options = require "limpa.options"
 local plan = require "limpa.plan"
 
 local STEP = "diff"
 
 ---@param data limpa.Dataset
----@return limpa.Dataset numbered
----@return string column
-local function numbered(data)
-  local name = expression.hidden_name()
-  local settings = { field = name, start = 1, stride = 1, step = STEP }
-  return plan.node("add_sequence", settings, { data }), name
+---@param name string
+---@return limpa.Dataset
+local function numbered(data, name)
+  return plan.node("add_sequence", { field = name, start = 1, stride = 1, step = STEP }, { data })
 end
 
 ---What an empty table stands for: the other's columns, and no rows.
@@ -23,14 +22,22 @@ local function with_columns(data, other)
     or plan.node("limit_rows", { count = 0, step = STEP }, { other })
 end
 
----Where the join puts each of the new table's columns.
----@param joined limpa.Dataset
----@param old_width integer
+---@param old limpa.Dataset
 ---@param new limpa.Dataset
 ---@param keys {old: string[], new: string[]}
----@return table<string, string>
-local function places_of_new(joined, old_width, new, keys)
-  local places, names, last = {}, core.names(joined), old_width
+---@return limpa.Dataset joined
+---@return table<string, string> places the name there of each of the new table's columns
+local function side_by_side(old, new, keys)
+  local joined = plan.node("join", {
+    leftKeys = keys.old,
+    rightKeys = keys.new,
+    joinMode = "FULL_OUTER",
+    expect = "one-to-one",
+    remedy = "give keys that identify a row, or remove the duplicates",
+    missingKeysMatch = true,
+    step = STEP,
+  }, { old, new })
+  local places, names, last = {}, core.names(joined), #core.names(old)
   for place, key in ipairs(keys.new) do
     places[key] = keys.old[place]
   end
@@ -40,7 +47,7 @@ local function places_of_new(joined, old_width, new, keys)
       places[name] = names[last]
     end
   end
-  return places
+  return joined, places
 end
 
 ---Pairs the columns by name. One that a table lacks is missing in all its rows.
@@ -71,16 +78,11 @@ local function compared(old, new, places, keys)
   return settings
 end
 
----@param keys string[]
----@return string[]
-local function own_names(keys)
-  local names, taken = { "change", "field", "before", "after" }, columns.set(keys)
-  for place in ipairs(names) do
-    while taken[names[place]] do
-      names[place] = names[place] .. "_diff"
-    end
-  end
-  return names
+---@param name string
+---@param taken table<string, true>
+---@return string
+local function free_name(name, taken)
+  return taken[name] and free_name(name .. "_diff", taken) or name
 end
 
 ---@param old limpa.Dataset
@@ -92,31 +94,30 @@ local function build(old, new, given)
     return old
   end
   old, new = with_columns(old, new), with_columns(new, old)
-  local left, old_mark = numbered(old)
-  local right, new_mark = numbered(new)
-  local keys = {
-    old = columns.resolve(old, given.joinKeys, STEP),
-    new = columns.resolve(new, given.joinKeys, STEP),
-  }
-  local joined = plan.node("join", {
-    leftKeys = keys.old,
-    rightKeys = keys.new,
-    joinMode = "FULL_OUTER",
-    expect = "one-to-one",
-    missingKeysMatch = true,
-    step = STEP,
-  }, { left, right })
-  local places = places_of_new(joined, #core.names(left), new, keys)
-  local settings = compared(core.names(old), core.names(new), places, keys)
-  settings.keys, settings.marks, settings.step = keys.old, { old_mark, new_mark }, STEP
-  settings.names, settings.words = own_names(keys.old), { "removed", "added", "changed" }
+  local keys, old_names, new_names = { old = {}, new = {} }, core.names(old), core.names(new)
+  if given.joinKeys and given.joinKeys[1] then
+    keys.old, keys.new =
+      columns.resolve(old, given.joinKeys, STEP), columns.resolve(new, given.joinKeys, STEP)
+  else
+    keys.old[1] = free_name("row", options.with(columns.set(old_names), columns.set(new_names)))
+    old, new, keys.new = numbered(old, keys.old[1]), numbered(new, keys.old[1]), keys.old
+  end
+  local marks = { expression.hidden_name(), expression.hidden_name() }
+  local joined, places = side_by_side(numbered(old, marks[1]), numbered(new, marks[2]), keys)
+  local settings = compared(old_names, new_names, places, keys)
+  settings.keys, settings.marks, settings.step = keys.old, marks, STEP
+  settings.names, settings.words =
+    { "change", "field", "before", "after" }, { "removed", "added", "changed" }
+  for place, name in ipairs(settings.names) do
+    settings.names[place] = free_name(name, columns.set(keys.old))
+  end
   return plan.node("diff", settings, { joined })
 end
 
 ---@type limpa.Declaration
 return {
   topic = "Auditing",
-  summary = "Lists what differs between an old table and a new one, whatever the order of their rows.",
+  summary = "Lists what differs between an old table and a new one.",
   details = 'After the keys come `change` ("changed", "removed" or "added"), `field`, `before` and '
     .. "`after`. A changed cell has a row of its own. A row that only one table has is given once, "
     .. "as text, with no `field`. Cells differ when their text does, and a column that one table "
@@ -126,8 +127,7 @@ return {
     {
       name = "joinKeys",
       type = "columns",
-      required = true,
-      help = "The columns that identify a row in both tables.",
+      help = "The columns that identify a row. Without them, rows are paired by number, as `row`.",
     },
   },
   build = build,

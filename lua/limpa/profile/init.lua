@@ -28,7 +28,7 @@ local screen = require "limpa.screen"
 ---@field shapes limpa.Tally of a column of dates: their spellings
 ---@field units limpa.Tally
 ---@field doubt? string why its numbers or dates cannot be trusted
----@field statistics limpa.Statistics
+---@field statistics table<string, string>
 ---@field bins integer[]
 
 ---@class limpa.Profile
@@ -68,6 +68,7 @@ end
 ---@param next_text limpa.Findings
 ---@return limpa.Portrait
 local function read_portrait(name, next_text)
+  ---@type table
   local portrait = { name = name, kind = next_text(), statistics = {}, bins = {} }
   for _, key in ipairs(COUNTS) do
     portrait[key] = findings.count(next_text)

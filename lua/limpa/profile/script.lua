@@ -1,15 +1,16 @@
 -- Suggests a cleansing script from a profile. What could lose meaning is offered in a comment.
 local declare = require "limpa.declare"
+local options = require "limpa.options"
 local plan = require "limpa.plan"
 local profile = require "limpa.profile"
 local screen = require "limpa.screen"
 
 ---@class limpa.Suggestion
----@field rule {column: string, action: string, onError: string?, value: any}
+---@field rule {column: string|string[], action: string, onError: string?, value: any}
 ---@field reason string
 ---@field is_safe boolean
 
-local LONGEST_ARGUMENT, MOST_DEPTH, LONGEST_REMARK = 10000, 8, 160
+local LONGEST_TEXT, MOST_DEPTH, LONGEST_REMARK, MOST_RULES = 10000, 8, 160, 50
 
 -- Units whose loss is harmless, so long as a column has only one. A line is one unit's spellings.
 local UNITS = {}
@@ -111,15 +112,37 @@ local function suggestions_for(portrait)
   return list
 end
 
+---Makes one rule of those that differ only in their column, as each rule costs a step.
+---@param suggestions limpa.Suggestion[]
+---@return limpa.Suggestion[]
+local function merged(suggestions)
+  local list, by_kind = {}, {}
+  for _, suggestion in ipairs(suggestions) do
+    local rule = suggestion.rule
+    local kind = rule.action .. tostring(rule.onError) .. tostring(suggestion.is_safe)
+    if not by_kind[kind] then
+      by_kind[kind] = options.with(suggestion, { rule = options.with(rule, { column = {} }) })
+      table.insert(list, rule.action == "trimWhitespace" and 1 or #list + 1, by_kind[kind])
+    end
+    local names = by_kind[kind].rule.column
+    names[#names + 1] = rule.column
+    by_kind[kind].reason = #names > 1 and screen.counted(#names, "column") or suggestion.reason
+  end
+  return list
+end
+
 ---Tries conversions on the data, and withdraws those that would stop the run.
 ---@param data limpa.Dataset
 ---@param suggestions limpa.Suggestion[]
 ---@param first integer
 ---@param last integer
 local function try(data, suggestions, first, last)
-  local rules = {}
+  local chosen, rules = {}, {}
   for place = first, last do
-    rules[#rules + 1] = suggestions[place].rule
+    chosen[#chosen + 1] = suggestions[place]
+  end
+  for place, suggestion in ipairs(merged(chosen)) do
+    rules[place] = suggestion.rule
   end
   local on_notice = plan.hooks.onNotice
   plan.hooks.onNotice, plan.last_failure = function() end, nil
@@ -153,7 +176,7 @@ end
 ---@return string?
 local function source_of(value, depth)
   if type(value) == "string" then
-    return #value <= LONGEST_ARGUMENT and quoted(value) or nil
+    return quoted(value)
   elseif type(value) ~= "table" then
     return (type(value) == "boolean" or type(value) == "number") and tostring(value) or nil
   end
@@ -183,6 +206,13 @@ local data = type(input) == "string" and dr.read(input) or input]]
 local function reading_lines(reading)
   local arguments = {}
   for place, argument in ipairs(reading or {}) do
+    if
+      type(argument) == "table"
+      and type(argument.text) == "string"
+      and #argument.text > LONGEST_TEXT
+    then
+      return FROM_ARGUMENT
+    end
     local is_empty = type(argument) == "table" and next(argument) == nil
     arguments[place] = not is_empty and (source_of(argument, 0) or false) or nil
     if not is_empty and not arguments[place] then
@@ -199,7 +229,7 @@ local function rule_line(suggestion)
   local rule = suggestion.rule
   return ("    %s{column = %s, action = %s%s%s}, -- %s"):format(
     suggestion.is_safe and "" or "-- ",
-    quoted(rule.column),
+    source_of(rule.column, 0),
     quoted(rule.action),
     rule.value and ", value = " .. source_of(rule.value, 0) or "",
     rule.onError and ", onError = " .. quoted(rule.onError) or "",
@@ -222,7 +252,7 @@ local function all_suggestions(found, data)
   if conversions[1] then
     try(data, conversions, 1, #conversions)
   end
-  return suggestions
+  return #suggestions > MOST_RULES and merged(suggestions) or suggestions
 end
 
 ---@param found limpa.Profile

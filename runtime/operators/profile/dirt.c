@@ -2,7 +2,7 @@
 #include "operators/profile/profile.h"
 #include "values/amount.h"
 
-enum { LONGEST_SHAPE = 24, LONGEST_CURRENCY = 8 };
+enum { LONGEST_SHAPE = 24, LONGEST_CURRENCY = 8, ELLIPSIS = 0x2026 };
 
 /* Texts on their way to a table, each standing for so many cells. */
 typedef struct Notes {
@@ -46,17 +46,33 @@ static Status notes_count(const Notes *notes, Census *census, Arena *scratch) {
 
 /* --- Shapes --- */
 
-/* `A` for each letter and `9` for each digit. */
-static size_t write_shape(Slice text, char *to) {
-  size_t size = 0;
-  while (text.size > 0 && size < LONGEST_SHAPE) {
-    int32_t code = utf8_next(&text);
-    if (code < 0x80)
-      to[size++] = (char)(is_digit((char)code) ? '9' : is_ascii_letter((char)code) ? 'A' : code);
-    else
-      size += utf8_put(code_is_letter(code) ? 'A' : code, to + size);
+/* `A` for each letter and `9` for each digit. False if the padded text is not all ASCII there. */
+static bool write_ascii_shape(Slice text, size_t size, char *to) {
+  uint32_t others = 0;
+  for (size_t at = 0; at < size; at += sizeof(Bytes16)) {
+    Bytes16 bytes = load16(text.bytes + at);
+    Bytes16 digits = (Bytes16)(bytes - '0' < 10), letters = (Bytes16)((bytes | 0x20) - 'a' < 26);
+    Bytes16 shape = (digits & '9') | (letters & 'A') | (bytes & ~(digits | letters));
+    memcpy(to + at, &shape, sizeof shape);
+    others |= truth_bits(bytes > 0x7F) << at;
   }
-  return text.size > 0 ? size + utf8_put(0x2026, to + size) : size;
+  return (others & ((1U << size) - 1)) == 0;
+}
+
+static size_t write_shape(Slice text, char *to) {
+  size_t size = min_size(text.size, LONGEST_SHAPE);
+  if (write_ascii_shape(text, size, to)) {
+    text = slice_after(text, size);
+  } else {
+    for (size = 0; text.size > 0 && size < LONGEST_SHAPE;) {
+      int32_t code = utf8_next(&text);
+      size += utf8_put(code >= '0' && code <= '9' ? '9'
+                       : code_is_letter(code)     ? 'A'
+                                                  : code,
+                       to + size);
+    }
+  }
+  return text.size > 0 ? size + utf8_put(ELLIPSIS, to + size) : size;
 }
 
 /* `5 May` and `12 March` are spelled alike, and so are all times of day. */
@@ -85,13 +101,18 @@ static Status note_shape(Exam *exam, Slice text, uint64_t weight) {
 
 /* --- One value --- */
 
+/* Whether a digit comes early, after no more than a sign or a currency such as `US$`. */
+static bool starts_like_amount(Slice text) {
+  for (size_t at = 0; at < min_size(text.size, LONGEST_CURRENCY); at++)
+    if (is_digit(text.bytes[at]) || (text.bytes[at] >= 'a' && text.bytes[at] <= 'z'))
+      return is_digit(text.bytes[at]);
+  return false;
+}
+
 /* A number with a leading zero is a code, which converting would damage. */
 static Status note_amount(Exam *exam, Slice text, uint64_t weight) {
-  size_t start = 0;
-  while (start < min_size(text.size, LONGEST_CURRENCY) && !is_digit(text.bytes[start]))
-    start++;
   Amount amount;
-  if (start == LONGEST_CURRENCY || exam->spelling->has_leading_zeros ||
+  if (!starts_like_amount(text) || exam->spelling->has_leading_zeros ||
       !(amount_parse(text, MARK_POINT, &amount) || amount_parse(text, MARK_COMMA, &amount)) ||
       amount.digits.leading_zero)
     return OK;

@@ -9,16 +9,23 @@ static Status plan(Node *node, Error *error) {
   return node_key_layout(node, node->inputs[0], all, node->config, error);
 }
 
-static Status count_column(Task *task, Batch view, KeyLayout layout, uint32_t column) {
-  Portrait *portrait = &((Profile *)task->step->state)->portraits[column];
+Status profile_column_keys(Task *task, Batch view, uint32_t column, const Cell **cells,
+                           Keys *keys) {
+  KeyLayout layout = *(const KeyLayout *)task->step->config;
   KeyColumn key = layout.columns[column];
   key.column = 0;
   layout.columns = &key;
   layout.count = 1;
   TRY(batch_project(&view, &column, 1));
-  const Cell *cells = batch_cells(&view, 0);
+  *cells = batch_cells(&view, 0);
+  return *cells ? keys_encode(&layout, &view, task->room, keys) : ERR_MEMORY;
+}
+
+static Status count_column(Task *task, const Batch *batch, uint32_t column) {
+  Portrait *portrait = &((Profile *)task->step->state)->portraits[column];
+  const Cell *cells;
   Keys keys;
-  TRY(cells ? keys_encode(&layout, &view, task->room, &keys) : ERR_MEMORY);
+  TRY(profile_column_keys(task, *batch, column, &cells, &keys));
   TRY(turn_take(task, &portrait->counting));
   TRY(census_add(&portrait->values, &keys, cells, NULL, task->scratch));
   turn_give(task, &portrait->counting);
@@ -26,11 +33,10 @@ static Status count_column(Task *task, Batch view, KeyLayout layout, uint32_t co
 }
 
 static Status count_values(Task *task, Batch *batch) {
-  const KeyLayout *layout = task->step->config;
   ((Profile *)task->step->state)->rows += batch->count;
   ArenaMark mark = arena_mark(task->scratch);
-  for (uint32_t column = 0; column < layout->count; column++) {
-    TRY(count_column(task, *batch, *layout, column));
+  for (uint32_t column = 0; column < batch->width; column++) {
+    TRY(count_column(task, batch, column));
     arena_rewind(task->scratch, mark);
   }
   return OK;
@@ -71,23 +77,6 @@ static Status lay_out_pages(Step *step) {
   return OK;
 }
 
-static Status count_distinct_rows(Task *task, Batch *batch) {
-  ((Profile *)task->step->state)->distinct_rows += batch->count;
-  return OK;
-}
-
-/* No row is repeated if some column has no repeats. */
-static Status look_for_duplicates(Step *step) {
-  Profile *profile = step->state;
-  for (uint32_t column = 0; column < step->node->schema.count; column++) {
-    if (census_size(&profile->portraits[column].values) == profile->rows) {
-      profile->distinct_rows = profile->rows;
-      return step_tasks(step, 0, pass_batch_on);
-    }
-  }
-  return step_read(step, 1, count_distinct_rows);
-}
-
 static Status deal(Task *task, Batch *batch) {
   (void)batch;
   return task_deal_entries(task, &((Profile *)task->step->state)->sorting);
@@ -95,13 +84,16 @@ static Status deal(Task *task, Batch *batch) {
 
 static Status prepare(Step *step, Error *error) {
   (void)error;
-  enum { COUNT, EXAMINE, DEAL, PICK, FIND_QUARTILES, MEASURE, FIND_DUPLICATES };
+  enum { COUNT, FIND_DUPLICATES, EXAMINE, DEAL, PICK, FIND_QUARTILES, MEASURE };
   Profile *profile = step->state;
   Sorter *sorter = &profile->sorting.sorter;
   switch (step->phase) {
   case COUNT:
     return start(step);
+  case FIND_DUPLICATES:
+    return profile_find_duplicates(step);
   case EXAMINE:
+    key_table_free(&profile->duplicates.suspects);
     TRY(lay_out_pages(step));
     return step_tasks(step, BUFFER_COUNT(&profile->pages, Page), profile_examine);
   case DEAL:
@@ -113,8 +105,6 @@ static Status prepare(Step *step, Error *error) {
     return step_tasks(step, step->node->schema.count, profile_find_quartiles);
   case MEASURE:
     return step_tasks(step, BUFFER_COUNT(&profile->pages, Page), profile_measure);
-  case FIND_DUPLICATES:
-    return look_for_duplicates(step);
   default:
     return profile_give_results(step);
   }
@@ -129,6 +119,7 @@ static void close_profile(Step *step) {
     for (List list = 0; list < LIST_KINDS; list++)
       census_free(&portrait->lists[list]);
   }
+  key_table_free(&profile->duplicates.suspects);
   buffer_free(&profile->pages);
   sorter_free(&profile->sorting.sorter);
 }

@@ -1,10 +1,11 @@
-/* summaryStatistics reads its input once, to count each column's distinct values. All else comes
- * from those values and their counts, a page of them to a task:
+/* summaryStatistics counts each column's distinct values in one pass. All but the duplicate rows
+ * comes from those values and their counts, a page of them to a task:
  *
- *   profile.c  the passes, and the counting
- *   dirt.c     sorts values into missing, strays and fitting, and finds how they are spelled
- *   figures.c  the quartiles of numbers and dates, then their mean, deviation and histogram
- *   results.c  hands it all to Lua, as findings */
+ *   profile.c     the passes, and the counting
+ *   duplicates.c  reads the rows again, if any may be repeated
+ *   dirt.c        sorts values into missing, strays and fitting, and finds how they are spelled
+ *   figures.c     the quartiles of numbers and dates, then their mean, deviation and histogram
+ *   results.c     hands it all to Lua, as findings */
 #ifndef LIMPA_OPERATORS_PROFILE_PROFILE_H
 #define LIMPA_OPERATORS_PROFILE_PROFILE_H
 
@@ -65,12 +66,20 @@ typedef struct Page {
   uint32_t first, count;
 } Page;
 
+typedef struct Duplicates {
+  uint32_t column;   /* the one that comes nearest to being a key */
+  KeyTable suspects; /* the rows whose value in it is repeated */
+  Turn turn;
+  _Atomic uint64_t distinct_rows;
+} Duplicates;
+
 typedef struct Profile {
   Portrait *portraits;
   Buffer pages;
   Sorting sorting; /* the fitting numbers and dates, each column a group */
   Turn merging;
-  _Atomic uint64_t rows, distinct_rows;
+  Duplicates duplicates;
+  _Atomic uint64_t rows;
 } Profile;
 
 static inline const Spelling *portrait_spelling(const Portrait *portrait) {
@@ -95,7 +104,13 @@ static inline Status batch_of_column(Batch *batch, const Cell *cells, uint32_t c
   return batch_set_cells(batch, 0, cells);
 }
 
-/* The passes, in order: by page, by bucket of the sorter, by column, and by page again. */
+/* One column's cells, and their keys among its values. */
+Status profile_column_keys(Task *task, Batch view, uint32_t column, const Cell **cells, Keys *keys);
+
+/* From `prepare`, once the values are counted: asks for a pass. */
+Status profile_find_duplicates(Step *step);
+
+/* The other passes, in order: by page, by bucket of the sorter, by column, and by page again. */
 Status profile_examine(Task *task, Batch *batch);
 Status profile_pick(Task *task, Batch *batch);
 Status profile_find_quartiles(Task *task, Batch *batch);

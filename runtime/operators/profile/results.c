@@ -78,7 +78,7 @@ Status profile_give_results(Step *step) {
   const Profile *profile = step->state;
   findings_start(step);
   TRY(findings_add_count(step, profile->rows));
-  TRY(findings_add_count(step, profile->rows - profile->distinct_rows));
+  TRY(findings_add_count(step, profile->rows - profile->duplicates.distinct_rows));
   for (uint32_t column = 0; column < step->node->schema.count; column++) {
     const Portrait *portrait = &profile->portraits[column];
     TRY(findings_add(step, slice_of(kind_name(field_kind(portrait->field)))));

@@ -124,11 +124,11 @@ local function render(about)
   end
   return {
     parts.tiles {
-      { found.rows, "rows" },
-      { #found, "columns" },
-      { missing, "missing cells" },
-      { strays, "strays" },
-      { found.duplicates, "duplicate rows" },
+      { found.rows, "row%s" },
+      { #found, "column%s" },
+      { missing, "missing cell%s" },
+      { strays, "stray%s" },
+      { found.duplicates, "duplicate row%s" },
     },
     parts.section(
       "Columns",

@@ -6,7 +6,8 @@ local parts = require "limpa.html.parts"
 return {
   order = 20,
   render = function(about)
+    local summary = about.data --[[@as table]]
     return about.profile
-      and parts.section("A script to start from", false, markup.tags.pre { about.data.script })
+      and parts.section("A script to start from", false, markup.tags.pre { summary.script })
   end,
 }

@@ -68,10 +68,10 @@ local function render(about)
   end
   return {
     parts.tiles {
-      { read, "rows read" },
-      { steps[#steps].rowsOut, "rows in the result" },
-      { changed, "cells changed" },
-      { rejected, "rows rejected" },
+      { read, "row%s read" },
+      { steps[#steps].rowsOut, "row%s in the result" },
+      { changed, "cell%s changed" },
+      { rejected, "row%s rejected" },
     },
     parts.section("Steps", false, flow(steps)),
   }

@@ -1,0 +1,62 @@
+/* Counts duplicate rows. A row with a value that its column has only once is none, so where some
+ * column is nearly a key, only the few other rows are compared. Otherwise removeDuplicates, which
+ * can spill, does it as the second input. */
+#include "operators/profile/profile.h"
+
+static uint64_t count_single_values(const Census *values) {
+  uint64_t singles = 0;
+  for (uint32_t id = 0; id < census_size(values); id++)
+    singles += census_counts(values)[id] == 1;
+  return singles;
+}
+
+static Status select_suspects(Task *task, Batch *batch, uint32_t column) {
+  const Census *values = &((Profile *)task->step->state)->portraits[column].values;
+  const Cell *cells;
+  Keys keys;
+  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count), count = 0;
+  TRY(rows ? profile_column_keys(task, *batch, column, &cells, &keys) : ERR_MEMORY);
+  key_table_find(&values->table, &keys, rows);
+  for (uint32_t row = 0; row < batch->count; row++) {
+    bool is_suspect = rows[row] == NO_KEY || census_counts(values)[rows[row]] > 1;
+    rows[count] = row;
+    count += is_suspect;
+  }
+  return batch_select(batch, rows, count);
+}
+
+static Status compare_suspects(Task *task, Batch *batch) {
+  Duplicates *duplicates = &((Profile *)task->step->state)->duplicates;
+  TRY(select_suspects(task, batch, duplicates->column));
+  Keys keys;
+  uint32_t *ids = ARENA_ARRAY(task->scratch, uint32_t, batch->count);
+  TRY(ids ? keys_encode(task->step->config, batch, task->room, &keys) : ERR_MEMORY);
+  TRY(turn_take(task, &duplicates->turn));
+  uint32_t before = duplicates->suspects.count;
+  TRY(key_table_add(&duplicates->suspects, &keys, ids));
+  duplicates->distinct_rows += duplicates->suspects.count - before;
+  turn_give(task, &duplicates->turn);
+  return OK;
+}
+
+static Status count_rows(Task *task, Batch *batch) {
+  ((Profile *)task->step->state)->duplicates.distinct_rows += batch->count;
+  return OK;
+}
+
+Status profile_find_duplicates(Step *step) {
+  Profile *profile = step->state;
+  Duplicates *duplicates = &profile->duplicates;
+  uint64_t most = 0;
+  for (uint32_t column = 0; column < step->node->schema.count; column++) {
+    uint64_t singles = count_single_values(&profile->portraits[column].values);
+    duplicates->column = singles > most ? column : duplicates->column;
+    most = max_size(most, singles);
+  }
+  if (most < profile->rows - most)
+    return step_read(step, 1, count_rows);
+  duplicates->distinct_rows = most;
+  duplicates->suspects = key_table_make(step->host);
+  return most < profile->rows ? step_read(step, 0, compare_suspects)
+                              : step_tasks(step, 0, pass_batch_on);
+}
