@@ -7,7 +7,6 @@
 
 #if LUA_VERSION_NUM < 502
 
-#define lua_load lua_loadx
 #define lua_rawlen lua_objlen
 #define lua_getuservalue lua_getfenv
 #define lua_setuservalue lua_setfenv

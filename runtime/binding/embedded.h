@@ -5,8 +5,9 @@
 #include <stddef.h>
 
 typedef struct EmbeddedModule {
-  const char *name;   /* as given to `require`: "limpa", "limpa.operators.sort" */
-  const char *source; /* for luaL_loadbuffer */
+  const char *name;       /* as given to `require`: "limpa", "limpa.operators.sort" */
+  const char *chunk_name; /* "@limpa/init.lua" */
+  const char *chunk;      /* source or bytecode; it takes its `require` as an argument */
   size_t size;
 } EmbeddedModule;
 

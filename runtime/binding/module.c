@@ -17,21 +17,8 @@ static int require_module(lua_State *L) {
   return 1;
 }
 
-/* A lua_Reader of a list of slices, which ends with an empty one. */
-static const char *read_slices(lua_State *L, void *cursor, size_t *size) {
-  (void)L;
-  const Slice **next = (const Slice **)cursor, *slice = *next;
-  *next += slice->size > 0;
-  *size = slice->size;
-  return slice->bytes;
-}
-
 static void run_module(lua_State *L, const EmbeddedModule *module) {
-  const char *path = luaL_gsub(L, module->name, ".", "/");
-  const char *chunk_name = lua_pushfstring(L, "@%s%s.lua", path, strchr(path, '/') ? "" : "/init");
-  const Slice parts[] = {SLICE("local require = ...;"), {module->source, module->size}, SLICE("")};
-  const Slice *cursor = parts;
-  if (lua_load(L, read_slices, (void *)&cursor, chunk_name, "t") != 0)
+  if (luaL_loadbuffer(L, module->chunk, module->size, module->chunk_name) != 0)
     lua_error(L);
   lua_pushcfunction(L, require_module);
   lua_call(L, 1, 1);
