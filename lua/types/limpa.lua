@@ -137,6 +137,10 @@
 ---@field sheet? string|integer # A name, or a number from 1; by default, the first that is not hidden.
 ---@field range? string # The cells, header included: "B3:F20", "B:F", "3:20", or "B3" for all from there on.
 ---@field header? boolean # The first row holds the names.
+---@field nullValues? string|table<integer|string, string|string[]> # What stands for missing: a list for all columns, or by column, as in {age = "-1"}.
+---@field decimal? "."|"," # The decimal mark; by default, what each column's values show.
+---@field dateFormat? string|string[] # How dates are written, such as "DD/MM/YYYY".
+---@field centuryStart? integer # The first year that two digits can mean; 1969 by default.
 ---@field sourceField? string # Adds a column with the path of each row's file.
 
 ---@class limpa.ReadJSONOptions
@@ -146,6 +150,10 @@
 ---@field lines? boolean # Each line is a record. By default, if the name ends in `.jsonl` or the first is one.
 ---@field flatten? boolean # Gives the members of nested objects columns of their own, such as `address.city`.
 ---@field onError? "error"|"reject"|"null"|"keep" # A bad record stops the read, goes to `.rejects`, becomes an empty row, or with "keep" a row whose column `unreadable` has its text.
+---@field nullValues? string|table<integer|string, string|string[]> # What stands for missing: a list for all columns, or by column, as in {age = "-1"}.
+---@field decimal? "."|"," # The decimal mark; by default, what each column's values show.
+---@field dateFormat? string|string[] # How dates are written, such as "DD/MM/YYYY".
+---@field centuryStart? integer # The first year that two digits can mean; 1969 by default.
 ---@field sourceField? string # Adds a column with the path of each row's file.
 ---@field compression? "none"|"gzip"|"zstd" # By default, what `.gz` or `.zst` at the end of the path says.
 ---@field charset? string # The encoding, such as "windows-1252", if it is not UTF-8.
@@ -155,6 +163,10 @@
 ---@field table? string # The name of a table or a view.
 ---@field query? string # A `SELECT`, in place of a `table`.
 ---@field parameters? table|string|number|boolean # The query's values: a list for `?`, or by name for `:name`.
+---@field nullValues? string|table<integer|string, string|string[]> # What stands for missing: a list for all columns, or by column, as in {age = "-1"}.
+---@field decimal? "."|"," # The decimal mark; by default, what each column's values show.
+---@field dateFormat? string|string[] # How dates are written, such as "DD/MM/YYYY".
+---@field centuryStart? integer # The first year that two digits can mean; 1969 by default.
 ---@field sourceField? string # Adds a column with the path of each row's file.
 
 ---@class limpa.RemapFieldsOptions

@@ -20,19 +20,15 @@ Status blend_add(Blend *blend, Traits *part, Arena *arena) {
 
 /* --- What was declared --- */
 
-/* A survey gives the usual markers to a column that holds nothing else. */
-static bool has_own_markers(const Spelling *spelling) {
-  return spelling->markers && spelling->markers != USUAL_MARKERS;
-}
-
 Spelling spelling_as_declared(const Spelling *spelling) {
   return (Spelling){.mark = spelling->mark_is_inferred ? MARK_UNKNOWN : spelling->mark,
                     .order = spelling->order_is_inferred ? ORDER_UNKNOWN : spelling->order,
                     .file_uses_commas = spelling->file_uses_commas,
                     .file_may_use_commas = spelling->file_may_use_commas,
                     .format = spelling->format,
-                    .markers = has_own_markers(spelling) ? spelling->markers : NULL,
-                    .marker_count = has_own_markers(spelling) ? spelling->marker_count : 0};
+                    .markers = spelling_has_own_markers(spelling) ? spelling->markers : NULL,
+                    .marker_count =
+                        spelling_has_own_markers(spelling) ? spelling->marker_count : 0};
 }
 
 /* Gives the kind that parts were declared as, and a second one if there is a clash. */
@@ -96,7 +92,7 @@ Status node_blend_field(Node *node, uint32_t column, Blend blend) {
 }
 
 bool blend_loses_markers(const Traits *whole, const Traits *part) {
-  return has_own_markers(&part->spelling) && !has_own_markers(&whole->spelling);
+  return spelling_has_own_markers(&part->spelling) && !spelling_has_own_markers(&whole->spelling);
 }
 
 const Cell *blend_without_markers(Batch *batch, uint32_t column, const Traits *part) {
@@ -176,7 +172,7 @@ static bool is_contradicted(const Doubt *doubt) {
 
 static Status refuse(const Traits *whole, Doubt *doubt, const char *difference,
                      const char *action) {
-  *doubt = (Doubt){.examples = {"one input", "another"}};
+  *doubt = (Doubt){.examples = {"one input", "another"}, .is_between_inputs = true};
   const Node *node = whole->source;
   return node_notice(whole->source,
                      "%s: the parts of the column \"%s\" differ in %s; convert each with %s before "

@@ -145,6 +145,8 @@ Status expression_plan_column(Expression *expression, Node *node, const Option *
     const Spelling *source = &root->cut_from->field.traits->spelling;
     field->traits->spelling.file_uses_commas = uses_commas(source);
     field->traits->spelling.file_may_use_commas = source->file_may_use_commas;
+    field->traits->spelling.format = source->format;
+    field->traits->spelling.order = source->order;
   }
   if (root->is_open && root->kind != KIND_UNKNOWN)
     TRY(term_convert(&planner, &expression->root, root->kind));

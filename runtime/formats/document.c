@@ -2,7 +2,7 @@
 #include "formats/text_file.h"
 
 static Status prepare(Step *step, Error *error) {
-  TRY(text_sink_open(step, false, SLICE("\n"), error));
+  TRY(text_sink_open(step, false, error));
   Output *output = ((TextSink *)step->state)->output;
   TRY(output_write(output, option_get(&step->node->options, "content")->text, error));
   return output_finish(output, error);

@@ -147,21 +147,26 @@ static Status encode(TextSink *sink, const Option *options, const char *path, Er
   return charset ? output_encode(&sink->output, charset_codec(true), charset, error) : OK;
 }
 
-Status text_sink_open(Step *step, bool marked, Slice line_end, Error *error) {
+Status text_sink_open(Step *step, bool marked, Error *error) {
   static const char *const modes[] = {"OVERWRITE", "CREATE_NEW", "APPEND", NULL};
   TextSink *sink = step->state;
   const Option *options = &step->node->options;
   const char *path = option_string(options, "target");
   WriteMode mode = (WriteMode)option_choice(options, "mode", modes);
-  char last = '\n';
+  sink->last_byte = '\n';
   step->result.memory = &step->host->memory;
   TRY(path ? output_open(step->host, path, mode, &sink->output, error)
            : output_to_buffer(&step->result, &sink->output));
   if (output_continues(sink->output))
-    TRY(open_existing(step, path, &last, error));
+    TRY(open_existing(step, path, &sink->last_byte, error));
   TRY(encode(sink, options, path, error));
   if (marked && !output_continues(sink->output) && needs_mark_written(charset_option(options)))
     return output_write(sink->output, (Slice){marks[0].bytes, marks[0].size}, error);
+  return OK;
+}
+
+Status text_sink_finish_line(TextSink *sink, Slice line_end, Error *error) {
+  char last = sink->last_byte;
   bool finished = last == '\n' || last == '\r' || last == line_end.bytes[line_end.size - 1];
   return finished ? OK : output_write(sink->output, line_end, error);
 }

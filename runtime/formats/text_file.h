@@ -26,15 +26,18 @@ typedef struct TextSink {
   struct Typing *typings; /* for a format with types: where typed_sink_observe leaves them */
   Output *output;
   TextSource existing; /* what is being appended to; its input is NULL if there is nothing */
+  char last_byte;      /* of that */
   Turn turn;
   Buffer pieces[MAX_THREADS];
 } TextSink;
 
 /* From `prepare`. Uses the options `target` (without one, the text goes to step->result), `mode`,
  * `compression` and `charset`. A new file gets a byte-order mark if `marked` and its charset has
- * one. An existing file whose last line is unfinished gets `line_end`.
- * Then write any header with output_write, pass the rows, and call output_finish. */
-Status text_sink_open(Step *step, bool marked, Slice line_end, Error *error);
+ * one. Then write any header with output_write, pass the rows, and call output_finish. */
+Status text_sink_open(Step *step, bool marked, Error *error);
+
+/* Ends the last line of a file that is appended to, if it is unfinished. */
+Status text_sink_finish_line(TextSink *sink, Slice line_end, Error *error);
 
 /* The worker's own buffer, emptied, to format a batch into. */
 Buffer *text_sink_buffer(Task *task);

@@ -1,5 +1,7 @@
 #include "kernels/typing.h"
 
+#include "values/date_code.h"
+
 /* The flags of `found`. The low ones are 1 << ValueType. */
 enum {
   FOUND_UNTYPED_SHIFT = 8, /* the same again, for what untyped cells are if none is a misfit */
@@ -78,6 +80,21 @@ static bool is_in_doubt(const Doubt *doubt) {
   return doubt->examples[0][0] != '\0';
 }
 
+static bool has_letter(Slice text) {
+  for (size_t i = 0; i < text.size; i++)
+    if (is_ascii_letter(text.bytes[i]))
+      return true;
+  return false;
+}
+
+/* `10.11.12` and `20-10-10` may as well be a version and a bank's code, unless the user has said.
+ */
+static bool may_be_code(const Spelling *spelling, Slice text) {
+  return text.size <= 8 && spelling->format.size == 0 &&
+         strchr(spelling->layout, DATE_YEAR_OF_CENTURY) && !memchr(text.bytes, '/', text.size) &&
+         !has_letter(text);
+}
+
 /* What a text is by its column's kind, or a string if it is a misfit. */
 static inline TypedValue read_by_kind(const Typing *typing, Slice text) {
   const Spelling *spelling = typing->spelling;
@@ -85,7 +102,7 @@ static inline TypedValue read_by_kind(const Typing *typing, Slice text) {
     return read_number(text, spelling->mark, typing->precision);
   Moment moment;
   if (kind_is_moment(spelling->kind) && !is_in_doubt(&spelling->order_doubt) &&
-      spelling_read_moment(spelling, text, &moment))
+      !may_be_code(spelling, text) && spelling_read_moment(spelling, text, &moment))
     return moment_value(moment, typing->precision);
   bool truth;
   if (spelling->kind == KIND_BOOLEAN && spelling_read_boolean(spelling, text, &truth))
@@ -116,7 +133,7 @@ static TypedValue read_typed(const Typing *typing, Cell cell) {
 
 /* A typed cell is missing only by markers that the user named. */
 static inline bool is_missing(const Spelling *spelling, Cell cell) {
-  bool may_be = cell.type == CELL_UNTYPED || (spelling->markers && cell.size > 0);
+  bool may_be = cell.type == CELL_UNTYPED || (spelling_has_own_markers(spelling) && cell.size > 0);
   return may_be && spelling_is_missing(spelling, cell_text(cell));
 }
 

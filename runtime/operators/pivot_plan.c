@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "engine/blend.h"
 #include "engine/column_sets.h"
 #include "engine/helper.h"
 #include "operators/pivot.h"
@@ -70,6 +71,19 @@ static const char *value_name(const Node *node, uint32_t place) {
                                                                               : value->text.bytes;
 }
 
+/* A long table's one column may hold every kind of value, so each new one finds its own kind. */
+static Status survey_apart(Node *node, uint32_t column) {
+  Traits *whole = node->schema.fields[column].traits;
+  if (whole->by_value)
+    return OK;
+  TRY(node_renew_field(node, column, KIND_UNKNOWN));
+  Spelling *spelling = &node->schema.fields[column].traits->spelling;
+  *spelling = spelling_as_declared(&whole->spelling);
+  spelling->mark = whole->spelling.mark;
+  spelling->order = whole->spelling.order;
+  return OK;
+}
+
 /* A name that comes from the data may be taken, and then gets a number. */
 static Status add_column(Node *node, const Measure *measure, const char *value, const char *suffix,
                          Error *error) {
@@ -84,7 +98,8 @@ static Status add_column(Node *node, const Measure *measure, const char *value, 
   if (name[size] != '\0')
     TRY(node_notice(node, "the value \"%s\" is already a column's name, so its own is \"%s\"",
                     text_excerpt(slice_of(value)).text, text_excerpt(slice_of(name)).text));
-  return measure_add_field(node, measure, name, error);
+  TRY(measure_add_field(node, measure, name, error));
+  return measure->verbatim ? survey_apart(node, node->schema.count - 1) : OK;
 }
 
 static Status add_columns(Node *node, const Pivot *pivot, Error *error) {

@@ -102,6 +102,14 @@ static Status copy_spelling(Spelling *spelling, Arena *arena) {
   return markers ? OK : ERR_MEMORY;
 }
 
+/* What the whole column has shown stands, though the rows that showed it may not be in the copy. */
+static uint8_t settled_uses(const Traits *traits) {
+  const Spelling *spelling = &traits->spelling;
+  bool knows_mark = spelling->mark_is_inferred || spelling->mark_doubt.examples[1][0] != '\0';
+  bool knows_order = spelling->order_is_inferred || spelling->order_doubt.examples[1][0] != '\0';
+  return (uint8_t)(traits->settled_for | knows_mark << KIND_NUMBER | knows_order << KIND_DATE);
+}
+
 static Status copy_field(Node *node, const Field *field, Error *error) {
   TRY(node_new_field(node, field->name, KIND_UNKNOWN, error));
   Field *copy = &node->schema.fields[node->schema.count - 1];
@@ -110,7 +118,7 @@ static Status copy_field(Node *node, const Field *field, Error *error) {
     return ERR_MEMORY;
   copy->traits->spelling = field->traits->spelling;
   copy->traits->settled = field->traits->settled;
-  copy->traits->settled_for = field->traits->settled_for;
+  copy->traits->settled_for = settled_uses(field->traits);
   copy->traits->by_value = field->traits->by_value;
   return copy_spelling(&copy->traits->spelling, &node->arena);
 }

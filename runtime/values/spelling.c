@@ -32,7 +32,7 @@ bool spelling_is_missing_slowly(const Spelling *spelling, Slice cell) {
 
 /* The words for one kind of doubt. */
 typedef struct Question {
-  const char *either, *first, *second, *remedy;
+  const char *either, *first, *second, *remedy, *conversion;
 } Question;
 
 #define MARK_REMEDY "set decimal = \".\" or decimal = \",\""
@@ -47,24 +47,29 @@ static Status check(const Doubt *doubt, const Question *question, const char *co
   if (doubt->source)
     error_append(error, ", %s %llu, ", doubt->unit, (unsigned long long)doubt->row);
   error_append(error, "column \"%s\": ", name.text);
-  if (doubt->examples[1][0] == '\0')
+  if (doubt->is_between_inputs)
+    error_append(error,
+                 "one input has %s but another has %s. Convert each with %s before combining them",
+                 question->first, question->second, question->conversion);
+  else if (doubt->examples[1][0] == '\0')
     error_append(error, "no value tells whether \"%s\" has %s", first.text, question->either);
   else
     error_append(error, "\"%s\" has %s but \"%s\" has %s", first.text, question->first,
                  text_excerpt(slice_of(doubt->examples[1])).text, question->second);
-  error_append(error, "; %s", question->remedy);
+  error_append(error, "%s %s", doubt->is_between_inputs ? ", or if they are alike," : ";",
+               question->remedy);
   return ERR_DATA;
 }
 
 Status spelling_check_numbers(const Spelling *spelling, const char *column, Error *error) {
   static const Question MARK = {"a decimal comma or a group mark", "a point for its decimal mark",
-                                "a comma", MARK_REMEDY};
+                                "a comma", MARK_REMEDY, "toNumber"};
   return check(&spelling->mark_doubt, &MARK, column, error);
 }
 
 Status spelling_check_dates(const Spelling *spelling, const char *column, Error *error) {
   static const Question ORDER = {"the day or the month first", "the day first", "the month first",
-                                 ORDER_REMEDY};
+                                 ORDER_REMEDY, "toDate"};
   return check(&spelling->order_doubt, &ORDER, column, error);
 }
 

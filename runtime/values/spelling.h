@@ -33,6 +33,7 @@ typedef struct Doubt {
    * line, or whatever `unit` the source counts. */
   uint64_t row;
   const char *source, *unit;
+  bool is_between_inputs; /* of a union or the like; then the examples are not shown */
 } Doubt;
 
 /* Plain data, to be copied. A zeroed one means that nothing is known. */
@@ -115,5 +116,10 @@ const char *mark_conflict(const Spelling *spelling, bool reads_with_point, bool 
 
 size_t spelling_write_number(const Spelling *spelling, Number number, char *to);
 size_t spelling_write_moment(const Spelling *spelling, Moment moment, char *to);
+
+/* Whether the user named them: a survey gives the usual ones to a column that has nothing else. */
+static inline bool spelling_has_own_markers(const Spelling *spelling) {
+  return spelling->markers && spelling->markers != USUAL_MARKERS;
+}
 
 #endif

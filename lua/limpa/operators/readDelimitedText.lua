@@ -1,4 +1,5 @@
 local core = require "limpa.core"
+local declared = require "limpa.declared"
 local delimited = require "limpa.delimited"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
@@ -7,54 +8,6 @@ local sources = require "limpa.sources"
 
 -- Options that say where the text is, and not how it is written.
 local PLACES = { "source", "text", "sourceField", "compression", "parked", "step" }
-
----@param value any
----@param where string
----@return string[]
-local function check_markers(value, where)
-  local list = options.types.list.convert(value) or { value }
-  for place, marker in ipairs(list) do
-    if type(marker) ~= "string" and type(marker) ~= "number" then
-      plan.fail("%s must list strings, not %s", where, options.describe(marker))
-    end
-    list[place] = tostring(marker)
-  end
-  return list
-end
-
----@param value any
----@param where string
----@return table
-local function check_null_values(value, where)
-  if type(value) ~= "table" then
-    return check_markers(value, where)
-  end
-  ---@type table
-  local checked = check_markers({ plan.unpack(value) }, where)
-  for name, markers in pairs(value) do
-    if type(name) == "string" then
-      checked[name] = check_markers(markers, where .. "." .. name)
-    end
-  end
-  return checked
-end
-
----The core's form: a list of named lists, and `all` for the other columns.
----@param null_values table
----@return table
-local function list_null_values(null_values)
-  local lists = {}
-  for name, markers in pairs(null_values) do
-    if type(name) == "string" then
-      lists[#lists + 1] = options.with(markers, { name = name })
-    end
-  end
-  table.sort(lists, function(a, b)
-    return a.name < b.name
-  end)
-  lists.all = (#null_values > 0 or #lists == 0) and { plan.unpack(null_values) } or nil
-  return lists
-end
 
 ---@param given table
 ---@return table[]
@@ -85,11 +38,9 @@ end
 local function open(given)
   local data = plan.node(
     "read_delimited",
-    options.with(given, {
+    options.with(declared.for_core(given), {
       schema = list_fields(given),
       passBadBytes = given.onError ~= "error",
-      nullValues = given.nullValues and list_null_values(given.nullValues),
-      dateProgram = schema.compile_dates(given.dateFormat, given.centuryStart, given.step),
     })
   )
   local found, written = core.dialect(data)
@@ -150,27 +101,10 @@ return {
     { name = "lineComment", type = "string", help = "Lines that begin with this are skipped." },
     sources.option.charset,
     sources.option.compression,
-    {
-      name = "nullValues",
-      type = "string|table<integer|string, string|string[]>",
-      check = check_null_values,
-      help = 'What stands for missing: a list for all columns, or by column, as in {age = "-1"}.',
-    },
-    {
-      name = "decimal",
-      choices = { ".", "," },
-      help = "The decimal mark; by default, what each column's values show.",
-    },
-    {
-      name = "dateFormat",
-      type = "strings",
-      help = 'How dates are written, such as "DD/MM/YYYY".',
-    },
-    {
-      name = "centuryStart",
-      type = "count",
-      help = "The first year that two digits can mean; 1969 by default.",
-    },
+    declared.option.nullValues,
+    declared.option.decimal,
+    declared.option.dateFormat,
+    declared.option.centuryStart,
     {
       name = "schema",
       type = "limpa.Schema",

@@ -1,3 +1,4 @@
+local declared = require "limpa.declared"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
 local sources = require "limpa.sources"
@@ -61,7 +62,7 @@ local function build(given)
     plan.fail "readExcel: the sheet is given twice; leave it out of the range"
   end
   return sources.read(options.with(given, range), function(one)
-    return plan.node("read_excel", options.with(one, { parked = false }))
+    return plan.node("read_excel", options.with(declared.for_core(one), { parked = false }))
   end)
 end
 
@@ -86,6 +87,10 @@ return {
       help = 'The cells, header included: "B3:F20", "B:F", "3:20", or "B3" for all from there on.',
     },
     { name = "header", type = "boolean", default = true, help = "The first row holds the names." },
+    declared.option.nullValues,
+    declared.option.decimal,
+    declared.option.dateFormat,
+    declared.option.centuryStart,
     sources.option.sourceField,
   },
   build = build,

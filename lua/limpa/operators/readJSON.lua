@@ -1,3 +1,4 @@
+local declared = require "limpa.declared"
 local formats = require "limpa.formats"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
@@ -19,7 +20,10 @@ local function open(given)
   end
   return plan.node(
     "read_json",
-    options.with(given, { lines = lines, passBadBytes = given.onError ~= "error" })
+    options.with(
+      declared.for_core(given),
+      { lines = lines, passBadBytes = given.onError ~= "error" }
+    )
   )
 end
 
@@ -53,6 +57,10 @@ return {
       help = 'A bad record stops the read, goes to `.rejects`, becomes an empty row, or with "keep" '
         .. "a row whose column `unreadable` has its text.",
     },
+    declared.option.nullValues,
+    declared.option.decimal,
+    declared.option.dateFormat,
+    declared.option.centuryStart,
     sources.option.sourceField,
     sources.option.compression,
     sources.option.charset,

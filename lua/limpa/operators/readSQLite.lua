@@ -1,3 +1,4 @@
+local declared = require "limpa.declared"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
 local sources = require "limpa.sources"
@@ -30,7 +31,7 @@ local function build(given)
     plan.fail "readSQLite: source must be a file's path, not a function"
   end
   return sources.read(given, function(one)
-    return plan.node("read_sqlite", one)
+    return plan.node("read_sqlite", declared.for_core(one))
   end)
 end
 
@@ -55,6 +56,10 @@ return {
       check = check_parameters,
       help = "The query's values: a list for `?`, or by name for `:name`.",
     },
+    declared.option.nullValues,
+    declared.option.decimal,
+    declared.option.dateFormat,
+    declared.option.centuryStart,
     sources.option.sourceField,
   },
   build = build,

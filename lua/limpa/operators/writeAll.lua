@@ -5,6 +5,17 @@ local plan = require "limpa.plan"
 local sources = require "limpa.sources"
 local targets = require "limpa.targets"
 
+---A path without the spellings that change nothing: `./` and doubled slashes.
+---@param path string
+---@return string
+local function plain(path)
+  local parts = { path:match "^/" }
+  for part in path:gmatch "[^/]+" do
+    parts[#parts + 1] = part ~= "." and part or nil
+  end
+  return table.concat(parts, "/")
+end
+
 ---@param output any
 ---@param where string
 ---@return limpa.Dataset sink
@@ -16,7 +27,7 @@ local function make_sink(output, where)
   local path = sources.check_path(output[2], where .. "'s path")
   local name, all = formats.writer(path, options.check({ formats.option }, output[3], where, true))
   local part = tostring(all.table or all.sheet):lower()
-  return targets.sink(name, output[1], path, all), path .. "\0" .. part
+  return targets.sink(name, output[1], path, all), plain(path) .. "\0" .. part
 end
 
 ---@param outputs any[]

@@ -126,6 +126,19 @@ static bool continues_header(const Sample *sample, uint32_t row) {
          !sample_row_has_figure(sample, row) && sample_row_heads_figures(sample, row);
 }
 
+/* Lists the rows that have values, as far as a notice has room. */
+static void quote_titles(const SampleRow *rows, uint32_t count, Error *list) {
+  for (const SampleRow *row = rows; row < rows + count; row++) {
+    size_t size = strlen(list->message);
+    if (row->filled > 0 && size > ERROR_SIZE / 2) {
+      error_append(list, " ...");
+      return;
+    }
+    if (row->filled > 0 || (size == 0 && row + 1 == rows + count))
+      error_append(list, "%s\"%s\"", size > 0 ? ", " : "", text_excerpt(row->text).text);
+  }
+}
+
 static void study_header(Finder *finder, const Sample *sample, uint32_t header) {
   Layout *layout = finder->layout;
   const SampleRow *rows = sample->rows;
@@ -135,11 +148,8 @@ static void study_header(Finder *finder, const Sample *sample, uint32_t header) 
   layout->header_is_data = is_one_row && sample_row_is_data(sample, header);
   if (is_one_row && continues_header(sample, header + 1))
     layout->findings.second_header_line = layout->skipped_lines + rows[header + 1].lines_before + 1;
-  for (uint32_t row = header; row-- > 0;) {
-    if (rows[row].filled > 0 || layout->findings.title_rows == 0)
-      layout->findings.title = text_excerpt(rows[row].text);
-    layout->findings.title_rows = header;
-  }
+  layout->findings.title_rows = header;
+  quote_titles(rows, header, &layout->findings.titles);
   if (header > 0) {
     layout->skipped_lines += rows[header].lines_before;
     finder->window.at += (size_t)(rows[header].text.bytes - sample->text.bytes);

@@ -10,7 +10,7 @@
 /* What was decided or noticed, for the reader to tell. Each text is empty if it does not apply. */
 typedef struct Findings {
   uint32_t title_rows;
-  Excerpt title;
+  Error titles;                             /* quoted, for a notice */
   bool spaces, padding, escapes, odd_quote; /* these were detected, not given */
   bool has_one_column;                      /* though most rows hold a usual separator */
   uint64_t second_header_line;              /* where a row looks like more of the header, or 0 */

@@ -24,8 +24,9 @@ static bool is_formula(Slice text) {
   if (trimmed.size == 0 || slice_equal(trimmed, SLICE("-")))
     return false;
   bool begins_so = memchr("=+-@", trimmed.bytes[0], 4) || memchr("\t\r", text.bytes[0], 2);
-  return begins_so && !digits_parse(text, MARK_POINT, &digits) &&
-         !digits_parse(text, MARK_COMMA, &digits);
+  bool is_phone_number = trimmed.bytes[0] == '+' && memchr(trimmed.bytes, ' ', trimmed.size);
+  return begins_so && (is_phone_number || (!digits_parse(text, MARK_POINT, &digits) &&
+                                           !digits_parse(text, MARK_COMMA, &digits)));
 }
 
 static Status disarm(Cell *cell, Arena *arena) {
@@ -208,7 +209,7 @@ static Status prepare(Step *step, Error *error) {
     return finish(step, error);
   take_options(writer, options);
   writer->bare_rows = writer->sink.pieces[0] = buffer_make(&step->host->memory);
-  TRY(text_sink_open(step, option_flag(options, "byteOrderMark"), writer->style.line_end, error));
+  TRY(text_sink_open(step, option_flag(options, "byteOrderMark"), error));
   if (schema_of(step)->count == 0)
     return step_read(step, 0, skip_rows);
   TRY(writer_start_table(step, error));

@@ -78,8 +78,10 @@ static Status follow_existing(Step *step, bool *has_rows, Error *error) {
 }
 
 Status writer_start_table(Step *step, Error *error) {
+  Writer *writer = step->state;
   bool continues = false;
-  if (((Writer *)step->state)->sink.existing.input)
+  if (writer->sink.existing.input)
     TRY(follow_existing(step, &continues, error));
+  TRY(text_sink_finish_line(&writer->sink, writer->style.line_end, error));
   return !continues && option_flag(&step->node->options, "header") ? write_header(step, error) : OK;
 }

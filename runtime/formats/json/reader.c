@@ -3,6 +3,7 @@
 #include "formats/json/reader.h"
 
 #include "engine/journal.h"
+#include "formats/declared.h"
 
 typedef struct Rows {
   Cell *cells; /* a column after another */
@@ -20,7 +21,7 @@ static Status plan(Node *node, Error *error) {
   TRY(json_survey(node, error));
   if (option_flag(&node->options, "parked"))
     input_rest(reader->source.input);
-  return OK;
+  return declare_values(node, &node->schema, input_name(reader->source.input), error);
 }
 
 static Status begin(Step *step, Error *error) {

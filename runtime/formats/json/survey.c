@@ -84,6 +84,21 @@ static Status survey_block(Task *task, Batch *batch) {
   return report(task, worker, block, last_line);
 }
 
+/* Records that only carriage returns part are read as a sequence on one line. */
+static Status has_only_returns(Input *input, bool *answer, Error *error) {
+  char piece[4096];
+  *answer = false;
+  size_t size = sizeof piece;
+  for (uint64_t offset = 0; size == sizeof piece; offset += size) {
+    TRY(input_read(input, offset, piece, sizeof piece, &size, error));
+    bool had_return = *answer, has_feed = memchr(piece, '\n', size);
+    *answer = !has_feed && (had_return || memchr(piece, '\r', size));
+    if (has_feed || had_return)
+      break;
+  }
+  return OK;
+}
+
 static Status start(Node *node, JsonCutter *cutter, Error *error) {
   JsonReader *reader = node->config;
   const Option *options = &node->options;
@@ -93,7 +108,9 @@ static Status start(Node *node, JsonCutter *cutter, Error *error) {
     return FAIL(error, ERR_USAGE, "'%s' is no path; write it like \"data.items\" or \"pages[0]\"",
                 text_excerpt(given).text);
   *cutter = json_cutter_make(reader->source.input, &node->host->memory);
-  if (!option_flag(options, "lines"))
+  bool has_lines = option_flag(options, "lines"), only_returns = false;
+  TRY(has_lines ? has_only_returns(reader->source.input, &only_returns, error) : OK);
+  if (!has_lines || only_returns)
     TRY(json_cutter_start(cutter, path, !option_has(options, "lines"), error));
   reader->layout = cutter->layout;
   return OK;

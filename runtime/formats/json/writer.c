@@ -77,8 +77,10 @@ static Status append_value(Buffer *out, const Typing *typing, Cell cell, Arena *
     return buffer_append_slice(out, SLICE("null"));
   case VALUE_BOOLEAN:
     return buffer_append_slice(out, value.truth ? SLICE("true") : SLICE("false"));
-  case VALUE_MOMENT:
-    return json_append_string(out, typing_moment_text(cell, value.moment, moment));
+  case VALUE_MOMENT: /* JSON has no dates, so one that no format was given for keeps its text */
+    return json_append_string(out, typing->spelling->format.size > 0
+                                       ? typing_moment_text(cell, value.moment, moment)
+                                       : cell_text(cell));
   case VALUE_STRING:
     return json_append_string(out, cell_text(cell));
   case VALUE_NESTED:
@@ -205,7 +207,8 @@ static Status start(Step *step, Error *error) {
   JsonWriting *writing = step->state;
   bool lines = ((const JsonWriter *)step->config)->lines;
   writing->sink.typings = ((const JsonWriter *)step->config)->unobserved;
-  TRY(text_sink_open(step, false, SLICE("\n"), error));
+  TRY(text_sink_open(step, false, error));
+  TRY(text_sink_finish_line(&writing->sink, SLICE("\n"), error));
   TRY(output_write(writing->sink.output, lines ? SLICE("") : SLICE("["), error));
   return step_read(step, 0, write_typed_rows);
 }

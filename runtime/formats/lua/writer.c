@@ -146,7 +146,7 @@ static Status prepare(Step *step, Error *error) {
   if (step->phase == 0) {
     writing->keys = key_table_make(step->host);
     writing->key_origins = buffer_make(&step->host->memory);
-    TRY(text_sink_open(step, false, SLICE("\n"), error));
+    TRY(text_sink_open(step, false, error));
     return typed_sink_observe(step, HOLDS_DOUBLES);
   }
   Output *output = writing->sink.output;

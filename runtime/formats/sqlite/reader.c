@@ -6,6 +6,7 @@
 
 #include "engine/reading.h"
 #include "formats/binary_cells.h"
+#include "formats/declared.h"
 #include "formats/headings.h"
 #include "formats/sqlite/query.h"
 
@@ -100,7 +101,8 @@ static Status plan(Node *node, Error *error) {
   SqliteReading reading = {0};
   Status status = describe(node, &reading, error);
   disconnect(&reading);
-  return status;
+  TRY(status);
+  return declare_values(node, &node->schema, option_string(&node->options, "source"), error);
 }
 
 /* --- Passes --- */

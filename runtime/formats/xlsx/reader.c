@@ -2,6 +2,7 @@
 #include "formats/xlsx/reader.h"
 
 #include "engine/pieces.h"
+#include "formats/declared.h"
 
 typedef struct GridCursor {
   Slice rows;
@@ -15,7 +16,8 @@ static Status plan(Node *node, Error *error) {
                          ? option_string(&node->options, "source")
                          : "the workbook";
   TRY(input_from_text(node->host, name, SLICE(""), &reader->rows, error));
-  return excel_load(node, error);
+  TRY(excel_load(node, error));
+  return declare_values(node, &node->schema, name, error);
 }
 
 static Status begin(Step *step, Error *error) {

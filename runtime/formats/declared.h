@@ -1,0 +1,12 @@
+/* What a reader's options declare of its values: `nullValues`, `decimal`, `dateProgram` and
+ * `schema`. */
+#ifndef LIMPA_FORMATS_DECLARED_H
+#define LIMPA_FORMATS_DECLARED_H
+
+#include "engine/node.h"
+
+/* Call it once the node has its fields. Options may name any of the file's `columns`, also those
+ * that the node leaves out. `file` is for messages. */
+Status declare_values(Node *node, const Schema *columns, const char *file, Error *error);
+
+#endif
