@@ -68,7 +68,7 @@ end
 ---@param next_text limpa.Findings
 ---@return limpa.Portrait
 local function read_portrait(name, next_text)
-  ---@type table
+  ---@type table<string, any>
   local portrait = { name = name, kind = next_text(), statistics = {}, bins = {} }
   for _, key in ipairs(COUNTS) do
     portrait[key] = findings.count(next_text)
