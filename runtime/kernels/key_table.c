@@ -72,7 +72,7 @@ static inline uint32_t place_of(uint64_t word) {
   uint64_t digits = (word ^ 0x3030303030303030) << unused;
   bool is_numeral =
       size - 1 < 7 && !bytes_over_nine(digits) && word << 8 >> 8 >> (8 * size & 63) == 0;
-  return is_numeral ? (uint32_t)value_of_eight_digits(digits + (0x0101010101010101 << unused))
+  return is_numeral ? (uint32_t)value_of_eight_digits(digits + (0x0101010101010101ULL << unused))
                     : NO_KEY;
 }
 
