@@ -49,6 +49,25 @@ KERNEL(positive_remainder) {
   return give_number(call, row, rest, result);
 }
 
+static inline Status give_bits(const Call *call, uint32_t row, char operation, Value *result) {
+  int64_t a, b;
+  if (!number_to_integer(NUMBER(0), &a) || !number_to_integer(NUMBER(1), &b))
+    return call_fail(call, row, ERR_DATA, "only whole numbers of 64 bits have bits; use round");
+  return give_integer(result, operation == '&' ? a & b : operation == '|' ? a | b : a ^ b);
+}
+
+KERNEL(bit_and) {
+  return give_bits(call, row, '&', result);
+}
+
+KERNEL(bit_or) {
+  return give_bits(call, row, '|', result);
+}
+
+KERNEL(bit_xor) {
+  return give_bits(call, row, '^', result);
+}
+
 KERNEL(whole_quotient) {
   TRY(check_divisor(call, row));
   int64_t dividend, divisor;
@@ -134,6 +153,9 @@ const Function number_table[] = {{"add", add_kernel, "N", KIND_NUMBER, false},
                                  {"mod", remainder_kernel, "N", KIND_NUMBER, false},
                                  {"pmod", positive_remainder_kernel, "N", KIND_NUMBER, false},
                                  {"div", whole_quotient_kernel, "N", KIND_NUMBER, false},
+                                 {"&", bit_and_kernel, "N", KIND_NUMBER, false},
+                                 {"|", bit_or_kernel, "N", KIND_NUMBER, false},
+                                 {"^", bit_xor_kernel, "N", KIND_NUMBER, false},
                                  {"negative", negate_kernel, "N", KIND_NUMBER, false},
                                  {"abs", absolute_kernel, "N", KIND_NUMBER, false},
                                  {"sign", sign_kernel, "N", KIND_NUMBER, false},

@@ -90,7 +90,7 @@ static Status copy_spelling(Spelling *spelling, Arena *arena) {
   DateFormat *format = &spelling->format;
   if (format->code && !(format->code = arena_copy(arena, (Slice){format->code, format->size})))
     return ERR_MEMORY;
-  if (!spelling->markers)
+  if (!spelling_has_own_markers(spelling))
     return OK;
   Slice *markers = ARENA_ARRAY(arena, Slice, spelling->marker_count);
   for (size_t i = 0; markers && i < spelling->marker_count; i++) {

@@ -73,6 +73,7 @@ end)
 describe("typed targets", function()
   it("keep the string NA, though it is its column's only value", function()
     assert.equal('{"iso":"NA"}\n', jsonl(dr.readJSON { text = '[{"iso": "NA"}]' }))
+    assert.equal('{"iso":"NA"}\n', jsonl(dr.readJSON({ text = '[{"iso": "NA"}]' }):cache()))
     assert.same({ { iso = "NA" } }, dr.fromRows({ { iso = "NA" } }):toRows())
   end)
 
@@ -122,6 +123,21 @@ describe("files as they are saved", function()
     support.contains(notices[1], '"Stock list", "North depot"')
   end)
 
+  it("may have a spreadsheet's title above words, or above two columns", function()
+    assert.equal("name,city,job\na,b,c\n", text(csv "Staff list;;\nname;city;job\na;b;c\n"))
+    assert.equal("a,b\n1,2\n3,4\n", text(csv "Sales 2020,\na,b\n1,2\n3,4\n"))
+    assert.equal(2, csv("full name,\nAna,x\nBo,y\n"):count())
+  end)
+
+  it("have the empty rows of a sheet told of", function()
+    local path = support.file "a.xlsx"
+    dr.fromRows({ { a = 1, b = 2 }, {}, { a = 3, b = 4 } }):write(path)
+    local notices = support.notices(function()
+      assert.equal(3, dr.read(path):count())
+    end)
+    support.contains(notices[1], "1 empty row")
+  end)
+
   it("keep a phone number from being a spreadsheet's formula", function()
     local written = csv("i,tel\n1,+1 555 123 456\n"):toText { forSpreadsheet = true }
     support.contains(written, "1,'+1 555 123 456")
@@ -132,5 +148,28 @@ describe("files as they are saved", function()
     support.fails(function()
       dr.writeAll { { data, folder .. "/a.csv" }, { data, folder .. "/./a.csv" } }
     end, "both go to")
+  end)
+end)
+
+describe("expressions as Spark spells them", function()
+  local function derived(data, expression)
+    return data:deriveFields({ derivedFields = expression .. " as y" }):column "y"
+  end
+
+  it("work on bits, by its precedence", function()
+    local data = csv "x\n6\n"
+    assert.same({ 2 }, derived(data, "x & 1 + 2"))
+    assert.same({ 7 }, derived(data, "x | 1 ^ 2 & 3"))
+    assert.same({ -7 }, derived(data, "~x"))
+    assert.same({ true }, derived(data, "x & 2 = 2"))
+    support.fails(function()
+      derived(data, "x & 0.5")
+    end, "whole numbers")
+  end)
+
+  it("may order missing values first", function()
+    local data = csv "i,x\n1,5\n2,\n3,7\n"
+    assert.same({ 3, 1, 2 }, derived(data, "row_number() over (order by x desc nulls first)"))
+    assert.same({ 1, 3, 2 }, derived(data, "row_number() over (order by x nulls last)"))
   end)
 end)

@@ -67,7 +67,9 @@ end
 ---@return limpa.Tree
 local function signed(parts)
   local sign, operand = parts[1], parts[2]
-  if sign == "-" and operand.kind == "number" and operand.text:sub(1, 1) ~= "-" then
+  if sign == "~" then
+    return chain { operand, "^", tree.literal(-1) }
+  elseif sign == "-" and operand.kind == "number" and operand.text:sub(1, 1) ~= "-" then
     return { kind = "number", text = "-" .. operand.text }
   end
   return call(sign == "-" and "negative" or "positive", operand)
@@ -125,15 +127,25 @@ local function frame(parts)
 end
 
 ---@param parts any[]
----@return {tree: limpa.Tree, descending: boolean}
+---@return {tree: limpa.Tree, descending: boolean, missingFirst: boolean}
 local function sort_key(parts)
-  return { tree = parts[1], descending = parts[2] == "desc" }
+  return {
+    tree = parts[1],
+    descending = parts[2] == "desc",
+    missingFirst = parts[#parts] == "first",
+  }
 end
 
 ---@param parts any[]
 ---@return limpa.Window
 local function window(parts)
-  return { partitionBy = parts[1], orderBy = parts[2], frame = parts[3] }
+  local keys = {}
+  for _, key in ipairs(parts[2]) do
+    keys[#keys + 1] = key.missingFirst and { tree = call("isnull", key.tree), descending = true }
+      or nil
+    keys[#keys + 1] = key
+  end
+  return { partitionBy = parts[1], orderBy = keys, frame = parts[3] }
 end
 
 ---@param parts any[]
@@ -240,10 +252,13 @@ local rules = {
       + meaning("distinct from", "is distinct from") * Sum,
     '"null", "true", "false" or "distinct from"'
   ),
-  Sum = build(V "Arithmetic" * (symbol "||" * V "Arithmetic") ^ 0, joining "concat"),
+  Sum = build(V "Xor" * (push(one_of "|") * V "Xor") ^ 0, chain),
+  Xor = build(V "Mask" * (push(one_of "^") * V "Mask") ^ 0, chain),
+  Mask = build(V "Joined" * (push(one_of "&") * V "Joined") ^ 0, chain),
+  Joined = build(V "Arithmetic" * (symbol "||" * V "Arithmetic") ^ 0, joining "concat"),
   Arithmetic = build(V "Product" * (push(one_of "+ -") * V "Product") ^ 0, chain),
   Product = build(V "Signed" * (push(one_of "* / % div") * V "Signed") ^ 0, chain),
-  Signed = build(push(one_of "+ -") * nested(V "Signed"), signed)
+  Signed = build(push(one_of "+ - ~") * nested(V "Signed"), signed)
     + build(V "Value" * build(push(symbol "::" * Cc "cast") * type_name) ^ -2, with_suffixes),
   Value = push(number + text + word "null" * Cc(tree.null)) + push(
     word "true" * Cc(tree.literal(true)) + word "false" * Cc(tree.literal(false))
@@ -292,7 +307,10 @@ local rules = {
   Window = build((word "partition by" * list_of(Expression)) ^ -1) * build(
     (word "order by" * list_of(V "SortKey")) ^ -1
   ) * V "Frame" ^ -1,
-  SortKey = build(Expression * push(one_of "asc desc") ^ -1 * word "nulls last" ^ -1, sort_key),
+  SortKey = build(
+    Expression * push(one_of "asc desc") ^ -1 * (word "nulls" * push(one_of "first last")) ^ -1,
+    sort_key
+  ),
   Frame = build(
     push(one_of "rows range") * (word "between" * bound * need "and" * bound + bound),
     frame

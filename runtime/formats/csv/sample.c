@@ -212,7 +212,7 @@ static Preamble study_preamble(const Sample *sample, uint32_t header, uint32_t u
 }
 
 /* A lone word above rows of words is taken for the header of one column, and a row that is as wide
- * as the table for a header with blank names. */
+ * as the table for a header with blank names, unless it is a phrase. */
 static bool is_under_titles(const Sample *sample, uint32_t header, uint32_t usual_width) {
   if (header == 0 || header + 1 == sample->count || sample_fit(sample, header) < 0.6 ||
       sample_row_is_data(sample, header))
@@ -223,11 +223,17 @@ static bool is_under_titles(const Sample *sample, uint32_t header, uint32_t usua
     return heads_figures && (above.has_gap || above.is_narrow);
   if (above.has_gap || above.has_remarks)
     return true;
-  if (!above.is_ragged)
-    return heads_figures && usual_width > 2;
   Slice title = sample->rows[0].text;
-  return heads_figures || (memchr(title.bytes, ' ', title.size) && 2 * header < sample->count &&
-                           !sample_row_is_padded(&sample->rows[header]));
+  bool is_phrase = memchr(title.bytes, ' ', title.size) && 2 * header < sample->count &&
+                   !sample_row_is_padded(&sample->rows[header]);
+  if (above.is_ragged)
+    return heads_figures || is_phrase;
+  /* A spreadsheet saves a title with separators after it, as if it were a header of one name. */
+  bool is_wide = usual_width > 2, is_first_cell = sample->rows[0].cells[0].text.size > 0;
+  bool is_all_names =
+      sample->rows[header].filled == usual_width && !sample_row_has_figure(sample, header);
+  return (heads_figures && is_wide) ||
+         (is_phrase && is_first_cell && is_all_names && (heads_figures || is_wide));
 }
 
 uint32_t sample_find_header(const Sample *sample) {

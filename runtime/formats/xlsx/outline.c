@@ -146,6 +146,16 @@ static Status tell_of_total(Node *node, const Outline *outline, const char *name
                      name, outline->last_row);
 }
 
+static Status tell_of_gaps(Node *node, Range table, uint32_t valued_rows, const char *name) {
+  uint32_t empty = table.last_row - table.first_row + 1 - valued_rows;
+  if (empty == 0)
+    return OK;
+  return node_notice(node,
+                     "%s: the table has %u empty row%s, read as missing cells. fillClean's "
+                     "dropNulls removes such rows",
+                     name, empty, empty == 1 ? "" : "s");
+}
+
 /* The values' extent from the header on, except for the columns that the user has bounded. */
 static Range measure(const Outline *outline, const Top *top, uint32_t header, const Option *options,
                      Range wanted) {
@@ -208,6 +218,7 @@ Status outline_find_table(const Outline *outline, Node *node, const SheetContext
     TRY(read_headings(&top, top.rows[header].cells, *table, &node->arena, &headings));
   }
   TRY(tell_of_total(node, outline, sheet->name));
+  TRY(tell_of_gaps(node, *table, outline->rows - header, sheet->name));
   table->first_row += has_header;
   return headings_make_fields(node, sheet->name, headings,
                               table->last_column - table->first_column + 1, error);
