@@ -29,6 +29,13 @@ local function form_of(name)
   return BY_NAME[name].form --[[@as table]]
 end
 
+---Whether a part of a tree is an aggregate of a group's rows, and not of a window's.
+---@param part limpa.Tree
+---@return boolean
+function aggregates.is_call(part)
+  return part.kind == "call" and not part.over and BY_NAME[part.name] ~= nil
+end
+
 ---@param name string
 ---@return boolean
 function aggregates.is_aggregate(name)
@@ -94,7 +101,7 @@ function aggregates.compile(call, column_of, step)
   compiled.aggregate = call.distinct and "count_distinct" or compiled.aggregate
   for _, argument in ipairs(call) do
     tree.replace(argument, function(part)
-      if part.kind == "call" and not part.over and aggregates.is_aggregate(part.name) then
+      if aggregates.is_call(part) then
         plan.fail("%s: %s cannot be inside %s; group twice", step, part.name, call.name)
       end
     end)

@@ -43,4 +43,14 @@ function columns.of_kind(data, kind)
   return names
 end
 
+---The dataset without some hidden columns, if there are any.
+---@param data limpa.Dataset
+---@param names string[]
+---@param step string
+---@return limpa.Dataset
+function columns.without(data, names, step)
+  return #names == 0 and data
+    or plan.node("project", { fieldNames = names, remove = true, step = step }, { data })
+end
+
 return columns

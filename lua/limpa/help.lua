@@ -1,4 +1,5 @@
 -- The REPL's `help`: what there is, and how to use one operator or function.
+local core = require "limpa.core"
 local declare = require "limpa.declare"
 local manual = require "limpa.manual"
 local options = require "limpa.options"
@@ -113,11 +114,7 @@ end
 function help.text(subject)
   if subject == "functions" then
     return index(manual.function_topics())
-  elseif
-    subject == nil
-    or subject == require "limpa"
-    or require("limpa.core").is_dataset(subject)
-  then
+  elseif subject == nil or subject == require "limpa" or core.is_dataset(subject) then
     return index(manual.topics()) .. "\n\n" .. glossary(TIPS)
   end
   local declaration = declare.find(help.name_of(subject))

@@ -1,5 +1,6 @@
 -- Tables inside cells. A cell holds one as JSON, so it may be a list or have names for keys.
 local core = require "limpa.core"
+local options = require "limpa.options"
 
 local nested = {}
 
@@ -16,10 +17,7 @@ end
 ---@param names? string[]
 ---@return table
 function nested.plain(source, names)
-  local copy = {}
-  for key, value in pairs(source) do
-    copy[key] = value
-  end
+  local copy = options.with(source)
   for _, name in ipairs(names or {}) do
     copy[name] = source[name]
   end

@@ -40,13 +40,14 @@ function options.check_text(value, where)
   end
 end
 
----`; did you mean "x"?`, or nothing if no candidate is near.
+---`; did you mean "x"?`, if a candidate is near.
 ---@param name string
 ---@param candidates string[]
+---@param otherwise? string what to say if none is; by default, nothing
 ---@return string
-function options.suggest(name, candidates)
+function options.suggest(name, candidates, otherwise)
   local nearest = core.nearest(name, candidates)
-  return nearest and ('; did you mean "%s"?'):format(nearest) or ""
+  return nearest and ('; did you mean "%s"?'):format(nearest) or otherwise or ""
 end
 
 ---A copy of `base` with `changes` laid over it.
@@ -230,8 +231,7 @@ local function refuse_option(specs, key, owner)
   elseif type(key) ~= "string" then
     plan.fail("%s: options go by name, as in {%s = ...}", owner, names[1])
   end
-  local hint = options.suggest(key, names)
-  hint = hint ~= "" and hint or "; the options are " .. table.concat(names, ", ")
+  local hint = options.suggest(key, names, "; the options are " .. table.concat(names, ", "))
   plan.fail("%s: unknown option %s%s", owner, options.describe(key), hint)
 end
 

@@ -1,8 +1,8 @@
 -- fillClean's rules: checking them, and the plan node that each becomes.
 local core = require "limpa.core"
-local date_pattern = require "limpa.date_pattern"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
+local schema = require "limpa.schema"
 
 ---@class limpa.Rule
 ---@field column string|string[] a name, a list of names, or "__all__"
@@ -31,10 +31,7 @@ end
 
 ---@type limpa.Action
 local function convert(data, rule, where)
-  local compiled, code = pcall(date_pattern.compile, rule.dateFormat, rule.centuryStart)
-  if not compiled then
-    plan.fail("%s: %s", where, code)
-  end
+  local code = schema.compile_dates(rule.dateFormat, rule.centuryStart, where)
   return plan.node("convert", options.with(rule, { dateFormat = code, value = false }), { data })
 end
 

@@ -61,8 +61,7 @@ end
 ---@return function?
 function meta.__index(_, name)
   if type(name) == "string" and not methods[name] then
-    local hint = options.suggest(name, TYPES)
-    hint = hint ~= "" and hint or "; the types are " .. table.concat(TYPES, ", ")
+    local hint = options.suggest(name, TYPES, "; the types are " .. table.concat(TYPES, ", "))
     plan.fail("schema: unknown type %s%s", options.describe(name), hint)
   end
   return methods[name]

@@ -1,5 +1,6 @@
 -- Window calls, such as `sum(x) over (partition by k order by t)`, each as a column of its own.
 local aggregates = require "limpa.aggregates"
+local columns = require "limpa.columns"
 local core = require "limpa.core"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
@@ -141,10 +142,7 @@ function window.add(data, call, name, step)
   local widened, hidden = compute(data)
   local result =
     plan.node(is_whole and not needs_order and "window_whole" or "window", settings, { widened })
-  if #hidden == 0 then
-    return result
-  end
-  return plan.node("project", { step = step, fieldNames = hidden, remove = true }, { result })
+  return columns.without(result, hidden, step)
 end
 
 return window

@@ -5,6 +5,13 @@
 ---@field null lightuserdata
 ---@field version string
 ---@field dataset_metatable table
+---@field glob fun(pattern: string): string[]?, string?, string?
+---@field allow_readers fun()
+---@field dialect fun(data: limpa.Dataset): table, table
+---@field findings fun(run: limpa.CoreRun): string[][]
+---@field width fun(text: string): integer the columns that it takes on a terminal
+---@field seed fun(): integer
+---@field read_small_file fun(path: string): string?, string?, string?
 ---@field modules fun(): string[]
 ---@field has_module fun(name: string): boolean
 ---@field configure fun(settings: table)

@@ -1,4 +1,5 @@
 -- Adds or replaces columns, given as trees or Lua functions. Each sees those before it.
+local columns = require "limpa.columns"
 local lift = require "limpa.expression.lift"
 local plan = require "limpa.plan"
 local program = require "limpa.expression.program"
@@ -29,15 +30,6 @@ local function add_together(data, fields, settings)
 end
 
 ---@param data limpa.Dataset
----@param names string[]
----@param step string
----@return limpa.Dataset
-local function without(data, names, step)
-  return #names == 0 and data
-    or plan.node("project", { fieldNames = names, remove = true, step = step }, { data })
-end
-
----@param data limpa.Dataset
 ---@param field limpa.DerivedField
 ---@param settings limpa.DeriveSettings
 ---@return limpa.Dataset
@@ -47,7 +39,7 @@ local function add_alone(data, field, settings)
   end
   local widened, root, hidden = lift.columns(data, field.tree, settings.step)
   local lifted = { name = field.name, text = field.text, tree = root }
-  return without(add_together(widened, { lifted }, settings), hidden, settings.step)
+  return columns.without(add_together(widened, { lifted }, settings), hidden, settings.step)
 end
 
 ---@param data limpa.Dataset
@@ -63,5 +55,5 @@ return function(data, fields, settings)
       waiting[#waiting + 1] = field
     end
   end
-  return without(add_together(data, waiting, settings), settings.drop or {}, settings.step)
+  return columns.without(add_together(data, waiting, settings), settings.drop or {}, settings.step)
 end

@@ -1,4 +1,6 @@
 -- Expressions as plain data. Operators and special syntax are calls too: `a is null` is `isnull(a)`.
+local core = require "limpa.core"
+local options = require "limpa.options"
 
 ---@class limpa.Tree
 ---@field kind "column"|"number"|"string"|"boolean"|"null"|"call"|"lua"|"primitive"|"in turn"
@@ -40,11 +42,8 @@ end
 ---@param value string|number|boolean
 ---@return limpa.Tree
 function tree.literal(value)
-  local text = tostring(value)
-  if type(value) == "number" and tonumber(text) ~= value then
-    text = ("%.17g"):format(value)
-  end
-  return { kind = type(value), text = text }
+  local is_finite = type(value) == "number" and math.abs(value) < math.huge
+  return { kind = type(value), text = is_finite and core.number_text(value) or tostring(value) }
 end
 
 ---Makes a list of arguments into a call.
@@ -73,10 +72,7 @@ function tree.replace(root, change)
   if replacement or root.kind ~= "call" then
     return replacement or root
   end
-  local copy = {}
-  for key, value in pairs(root) do
-    copy[key] = value
-  end
+  local copy = options.with(root)
   for place, argument in ipairs(root) do
     copy[place] = tree.replace(argument, change)
   end

@@ -6,12 +6,6 @@ local options = require "limpa.options"
 local plan = require "limpa.plan"
 local tree = require "limpa.expression.tree"
 
----@param part limpa.Tree
----@return boolean
-local function is_aggregate(part)
-  return part.kind == "call" and not part.over and aggregates.is_aggregate(part.name)
-end
-
 ---@param given table
 ---@return limpa.NamedTree[]
 local function parse(given)
@@ -42,7 +36,7 @@ end
 ---@return limpa.Tree
 local function lift(item, add_call, is_known, step)
   return tree.replace(item.tree, function(part)
-    if is_aggregate(part) then
+    if aggregates.is_call(part) then
       local name = expression.hidden_name()
       add_call(part, name)
       return tree.column(name)
@@ -71,7 +65,7 @@ local function compile(data, items, output, column_of, step)
   for _, item in ipairs(items) do
     if taken[item.name] then
       plan.fail("%s: there would be two columns named %q; name one with `as`", step, item.name)
-    elseif is_aggregate(item.tree) then
+    elseif aggregates.is_call(item.tree) then
       add_call(item.tree, item.name)
     else
       formulas[#formulas + 1] = options.with(item, { tree = lift(item, add_call, is_known, step) })

@@ -1,3 +1,4 @@
+local core = require "limpa.core"
 local declared = require "limpa.declared"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
@@ -9,7 +10,7 @@ local sources = require "limpa.sources"
 local function check_parameters(given, where)
   local checked = {}
   for key, value in pairs(type(given) == "table" and given or { given }) do
-    if value == require("limpa").null then
+    if value == core.null then
       checked[key] = {} -- which the core binds as NULL
     elseif options.types.value.convert(value) ~= nil then
       checked[key] = value

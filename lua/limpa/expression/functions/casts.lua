@@ -28,8 +28,8 @@ local function type_of(call)
     end
   end
   table.sort(all)
-  local hint = options.suggest(wanted, all)
-  hint = hint ~= "" and hint or "; use int, double, decimal, string, boolean, date or timestamp"
+  local usual = "; use int, double, decimal, string, boolean, date or timestamp"
+  local hint = options.suggest(wanted, all, usual)
   return program.refuse(call, ("there is no type %s%s"):format(options.describe(wanted), hint))
 end
 

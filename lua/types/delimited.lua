@@ -1,4 +1,0 @@
----@meta
-
----@class limpa.core
----@field dialect fun(data: limpa.Dataset): table, table

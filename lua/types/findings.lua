@@ -1,4 +1,0 @@
----@meta
-
----@class limpa.core
----@field findings fun(run: limpa.CoreRun): string[][]

@@ -1,4 +1,0 @@
----@meta
-
----@class limpa.core
----@field seed fun(): integer
