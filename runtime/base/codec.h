@@ -26,7 +26,10 @@ typedef struct Codec {
   void (*stop)(void *state);
 } Codec;
 
-enum { CODEC_VARIANT_SIZE = 64, INFLATION_ALLOWANCE = 256 << 20, MAX_INFLATION = 500 };
+enum { CODEC_VARIANT_SIZE = 64 };
+
+/* Real tables shrink 3 to 50 times. Text past this size that shrank this much is refused. */
+enum { INFLATION_ALLOWANCE = 256 << 20, MAX_INFLATION = 500 };
 
 static inline bool is_sane_inflation(uint64_t compressed, uint64_t inflated) {
   return inflated <= INFLATION_ALLOWANCE || inflated / MAX_INFLATION <= compressed;

@@ -1,6 +1,5 @@
 #include "base/decoding.h"
 
-/* Real tables shrink 3 to 50 times. Text past this size that shrank this much is refused. */
 enum { READ_SIZE = 64 << 10 };
 
 struct Decoding {

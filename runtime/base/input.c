@@ -304,6 +304,11 @@ Status input_read(Input *input, uint64_t offset, void *bytes, size_t size, size_
   return status;
 }
 
+Status input_find_size(Input *input, Error *error) {
+  char byte;
+  return input_read(input, INT64_MAX, &byte, 1, &(size_t){0}, error);
+}
+
 Status input_read_onto(Input *input, uint64_t offset, size_t size, Buffer *buffer, Error *error) {
   uint64_t whole = input_size(input);
   size_t got = 0;

@@ -51,6 +51,9 @@ const char *input_name(const Input *input);
 /* INPUT_SIZE_UNKNOWN for a pipe or decoded bytes, until a read has reached their end. */
 uint64_t input_size(Input *input);
 
+/* Reads to the end if need be, so that input_size knows. */
+Status input_find_size(Input *input, Error *error);
+
 /* How much of the whole lies before `offset`, from 0 to 1, or a negative number if unknown. */
 double input_progress(Input *input, uint64_t offset);
 

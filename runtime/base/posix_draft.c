@@ -51,14 +51,10 @@ static int make_folders(char *path) {
   return code;
 }
 
-static bool starts_with(const char *path, const char *prefix) {
-  return strncmp(path, prefix, strlen(prefix)) == 0;
-}
-
 /* Such a path may lead to a regular file, but whoever opened that file is still writing to it. */
-static bool names_descriptor(const char *path) {
-  return starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
-         starts_with(path, DESCRIPTORS);
+static bool names_descriptor(Slice path) {
+  return slice_starts_with(path, SLICE("/dev/std")) || slice_starts_with(path, SLICE("/dev/fd/")) ||
+         slice_starts_with(path, SLICE(DESCRIPTORS));
 }
 
 static bool names_standard_output(const char *path) {
@@ -109,7 +105,7 @@ static int begin_over(Draft *draft, const struct stat *old) {
 int posix_begin(void *context, Draft *draft) {
   (void)context;
   struct stat old;
-  if (names_standard_output(draft->path) || names_descriptor(draft->path))
+  if (names_standard_output(draft->path) || names_descriptor(slice_of(draft->path)))
     return begin_stream(draft);
   if (stat(draft->path, &old) == 0)
     return S_ISREG(old.st_mode) ? begin_over(draft, &old) : begin_stream(draft);

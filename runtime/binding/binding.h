@@ -60,4 +60,15 @@ void push_option_function(lua_State *L, int64_t handle);
 Run *check_run(lua_State *L, int index);
 void open_runs(lua_State *L);
 
+/* These set a field of the table on top of the stack. A NULL string leaves it nil. */
+static inline void set_string(lua_State *L, const char *key, const char *text) {
+  lua_pushstring(L, text);
+  lua_setfield(L, -2, key);
+}
+
+static inline void set_count(lua_State *L, const char *key, uint64_t count) {
+  lua_pushinteger(L, (lua_Integer)count);
+  lua_setfield(L, -2, key);
+}
+
 #endif

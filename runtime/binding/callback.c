@@ -180,11 +180,7 @@ static Status plan(Node *node, Error *error) {
   config->function = option_integer(&node->options, "visit");
   config->gives_truth = option_flag(&node->options, "truth");
   Kind kind = config->gives_truth ? KIND_BOOLEAN : KIND_UNKNOWN;
-  config->column = schema_find(&node->schema, name);
-  if (config->column != NO_COLUMN)
-    return node_renew_field(node, config->column, kind);
-  config->column = node->schema.count;
-  return node_new_field(node, name, kind, error);
+  return node_place_field(node, name, kind, &config->column, error);
 }
 
 const Operator callback_operator = {.name = "callback",

@@ -126,12 +126,9 @@ static int resolve_name(lua_State *L) {
 
 static void push_field(lua_State *L, const Field *field) {
   lua_createtable(L, 0, 3);
-  lua_pushstring(L, field->name);
-  lua_setfield(L, -2, "name");
-  lua_pushstring(L, kind_name(field->traits->spelling.kind));
-  lua_setfield(L, -2, "kind");
-  lua_pushstring(L, field->description);
-  lua_setfield(L, -2, "description");
+  set_string(L, "name", field->name);
+  set_string(L, "kind", kind_name(field->traits->spelling.kind));
+  set_string(L, "description", field->description);
 }
 
 static int get_fields(lua_State *L) {
@@ -176,7 +173,6 @@ static int settle(lua_State *L) {
 static int close_source(lua_State *L) {
   Node *node = check_dataset(L, 1);
   Error error;
-
   if (node->runs > 0)
     return push_failure(
         L, FAIL(&error, ERR_USAGE, "a run is still reading this dataset; cancel it first"), "close",

@@ -29,9 +29,8 @@ static int dialect(lua_State *L) {
   set_mark(L, "escape", layout->syntax.escape);
   set_flag(L, "trim", layout->syntax.padded);
   set_flag(L, "header", layout->has_header);
-  set_text(L, "charset", slice_of(source->file.charset ? source->file.charset : "UTF-8"));
-  lua_pushinteger(L, (lua_Integer)layout->skipped_lines);
-  lua_setfield(L, -2, "skipCount");
+  set_string(L, "charset", source->file.charset ? source->file.charset : "UTF-8");
+  set_count(L, "skipCount", layout->skipped_lines);
   lua_newtable(L);
   set_text(L, "recordSeparator", layout->line_end);
   set_flag(L, "quoteAll", layout->quotes_all);

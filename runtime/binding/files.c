@@ -5,6 +5,27 @@
 #include "base/input.h"
 #include "binding/binding.h"
 
+typedef Status (*Fetch)(Host *host, const char *path, Buffer *fetched, Error *error);
+
+/* Fills a Buffer from the path that is the first argument, and returns what `push` makes of it.
+ * That may raise, so it is called in a way that lets the Buffer be freed. */
+static int fetch_and_push(lua_State *L, Fetch fetch, lua_CFunction push) {
+  const char *path = luaL_checkstring(L, 1);
+  Host *host = &binding_session(L)->host;
+  Buffer fetched = buffer_make(&host->memory);
+  Error error;
+  lua_pushcfunction(L, push);
+  lua_pushlightuserdata(L, &fetched);
+  Status status = fetch(host, path, &fetched, &error);
+  bool raised = status == OK && lua_pcall(L, 1, 1, 0) != 0;
+  buffer_free(&fetched);
+  if (raised)
+    return lua_error(L);
+  return status == OK ? 1 : push_failure(L, status, NULL, &error);
+}
+
+/* --- Globs --- */
+
 static bool is_file(const Host *host, const char *path) {
   File file = 0;
   if (!host->files || host->files->open(host->files->context, path, &file) != 0)
@@ -35,24 +56,45 @@ static int push_paths(lua_State *L) {
   return 1;
 }
 
-/* glob(pattern): the sorted paths that match. A file named just like the pattern is its only match.
- */
-static int glob(lua_State *L) {
-  Slice pattern = check_slice(L, 1);
-  Host *host = &binding_session(L)->host;
-  Buffer paths = buffer_make(&host->memory);
-  Error error;
-  lua_pushcfunction(L, push_paths);
-  lua_pushlightuserdata(L, &paths);
-  Status status = is_file(host, pattern.bytes)
-                      ? buffer_append(&paths, pattern.bytes, pattern.size + 1)
-                      : files_glob(host, pattern.bytes, &paths, &error);
-  bool raised = status == OK && lua_pcall(L, 1, 1, 0) != 0;
-  buffer_free(&paths);
-  if (raised)
-    return lua_error(L);
-  return status == OK ? 1 : push_failure(L, status, NULL, &error);
+/* A file named just like the pattern is its only match. */
+static Status find_paths(Host *host, const char *pattern, Buffer *paths, Error *error) {
+  return is_file(host, pattern) ? buffer_append(paths, pattern, strlen(pattern) + 1)
+                                : files_glob(host, pattern, paths, error);
 }
+
+/* glob(pattern): the sorted paths that match. */
+static int glob(lua_State *L) {
+  return fetch_and_push(L, find_paths, push_paths);
+}
+
+/* --- Files of settings, such as fillClean's rules --- */
+
+static Status read_all(Host *host, const char *path, Buffer *text, Error *error) {
+  enum { MAX_MEGABYTES = 16, STEP = 64 << 10 };
+  Input *input;
+  TRY(input_open(host, path, &input, error));
+  Status status = OK;
+  for (size_t asked = 0; status == OK && text->size == asked; asked += STEP) {
+    status = asked > MAX_MEGABYTES << 20
+                 ? FAIL(error, ERR_USAGE, "%s is over %d MB, too large for settings",
+                        text_excerpt(slice_of(path)).text, MAX_MEGABYTES)
+                 : input_read_onto(input, asked, STEP, text, error);
+  }
+  input_release(input);
+  return status;
+}
+
+static int push_buffer(lua_State *L) {
+  push_slice(L, buffer_slice(lua_touserdata(L, 1)));
+  return 1;
+}
+
+/* read_small_file(path): its bytes. */
+static int read_small_file(lua_State *L) {
+  return fetch_and_push(L, read_all, push_buffer);
+}
+
+/* --- Reader functions --- */
 
 typedef struct Reading {
   int64_t function;
@@ -95,4 +137,7 @@ static int allow_readers(lua_State *L) {
   return 0;
 }
 
-const luaL_Reg files_functions[] = {{"glob", glob}, {"allow_readers", allow_readers}, {NULL, NULL}};
+const luaL_Reg files_functions[] = {{"glob", glob},
+                                    {"read_small_file", read_small_file},
+                                    {"allow_readers", allow_readers},
+                                    {NULL, NULL}};

@@ -48,8 +48,7 @@ static int64_t integer_of(const Item *item) {
 /* The number `magnitude` over ten to the `scale`, digit for digit. */
 static Status read_digits(const Item *item, __uint128_t magnitude, bool negative, long scale,
                           Cell *cell) {
-  char text[NUMBER_TEXT_SIZE], printed[2 * NUMBER_TEXT_SIZE], *end = text + sizeof text,
-                                                              *start = end;
+  char text[NUMBER_TEXT_SIZE], *end = text + sizeof text, *start = end;
   do {
     *--start = (char)('0' + (int)(magnitude % 10));
   } while ((magnitude /= 10) > 0);
@@ -57,8 +56,7 @@ static Status read_digits(const Item *item, __uint128_t magnitude, bool negative
   digits_parse((Slice){start, (size_t)(end - start)}, MARK_POINT, &digits);
   digits.negative = negative;
   digits.exponent -= digits.count > 0 ? scale : 0;
-  return cell_of_text(item->arena, (Slice){printed, digits_print(&digits, printed)}, CELL_NUMBER,
-                      cell);
+  return cell_of_digits(item->arena, &digits, cell);
 }
 
 static Status read_integer(const Item *item, Cell *cell) {

@@ -49,8 +49,8 @@ static bool push_row(lua_State *L, int place) {
   return true;
 }
 
-/* Rows that were made alike list their keys alike, so the last row tells which column comes next.
- */
+/* Rows that were made alike list their keys alike, so the last row tells which column
+ * comes next. */
 typedef struct Guess {
   const char *name; /* the Lua string's own bytes, which NAMES keeps in place */
   uint32_t column;

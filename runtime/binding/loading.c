@@ -54,9 +54,9 @@ static Status store_page(Loading *loading) {
   Batch batch = {.scratch = &loading->text};
   Origin first = loading->source + loading->rows + 1;
   const Origin *origins = consecutive_origins(batch.scratch, first, loading->count);
-  TRY(origins ? batch_reset(&batch, loading->count, width, origins) : ERR_MEMORY);
-  for (uint32_t column = 0; column < width; column++)
-    TRY(batch_set_cells(&batch, column, loading->cells + (size_t)column * loading->capacity));
+  TRY(origins ? batch_of_cells(&batch, loading->count, width, loading->cells, loading->capacity,
+                               origins)
+              : ERR_MEMORY);
   Slice packed;
   TRY(rows_pack(&batch, &loading->room, batch.scratch, &packed));
   return store_append(stored_rows(loading->node), packed, loading->count, &loading->error);

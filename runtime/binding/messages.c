@@ -84,14 +84,19 @@ static int excerpt(lua_State *L) {
   return 1;
 }
 
+/* width(text): the columns that it takes on a terminal. */
+static int width(lua_State *L) {
+  lua_pushinteger(L, (lua_Integer)text_width(check_slice(L, 1)));
+  return 1;
+}
+
 /* Replaces the string at the top with the same in lower case. Limpa's own names are ASCII. */
 static Slice lower_top(lua_State *L) {
   Slice text = check_slice(L, -1);
   luaL_Buffer lowered;
   luaL_buffinit(L, &lowered);
   for (size_t i = 0; i < text.size; i++)
-    luaL_addchar(&lowered,
-                 is_ascii_letter(text.bytes[i]) ? (char)(text.bytes[i] | 0x20) : text.bytes[i]);
+    luaL_addchar(&lowered, to_ascii_lower(text.bytes[i]));
   luaL_pushresult(&lowered);
   lua_remove(L, -2);
   return check_slice(L, -1);
@@ -111,8 +116,6 @@ static int find_nearest(lua_State *L) {
   return nearest.found;
 }
 
-const luaL_Reg messages_functions[] = {{"notices", take_notices},
-                                       {"where", where},
-                                       {"excerpt", excerpt},
-                                       {"nearest", find_nearest},
-                                       {NULL, NULL}};
+const luaL_Reg messages_functions[] = {{"notices", take_notices}, {"where", where},
+                                       {"excerpt", excerpt},      {"width", width},
+                                       {"nearest", find_nearest}, {NULL, NULL}};

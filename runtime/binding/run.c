@@ -64,16 +64,6 @@ static int step_run(lua_State *L) {
   return 1;
 }
 
-static void set_count(lua_State *L, const char *name, uint64_t count) {
-  lua_pushinteger(L, (lua_Integer)count);
-  lua_setfield(L, -2, name);
-}
-
-static void set_string(lua_State *L, const char *name, const char *text) {
-  lua_pushstring(L, text);
-  lua_setfield(L, -2, name);
-}
-
 static int get_progress(lua_State *L) {
   Progress progress = run_progress(check_run(L, 1));
   lua_createtable(L, 0, 5);
@@ -159,5 +149,11 @@ static int get_milliseconds(lua_State *L) {
   return 1;
 }
 
+/* seed(), for a plan whose outputs must make the same random choices. Any Lua holds its 52 bits. */
+static int make_seed(lua_State *L) {
+  lua_pushinteger(L, (lua_Integer)(system_random() >> 12));
+  return 1;
+}
+
 const luaL_Reg run_functions[] = {
-    {"start", start_run}, {"milliseconds", get_milliseconds}, {NULL, NULL}};
+    {"seed", make_seed}, {"start", start_run}, {"milliseconds", get_milliseconds}, {NULL, NULL}};

@@ -1,6 +1,6 @@
 /* Stopping on a signal. A handler may do little, so it asks the core to cancel its run and Lua to
- * raise an error at its next instruction. Workers block signals, so handlers run on Lua's thread.
- */
+ * raise an error at its next instruction. Workers block signals, so handlers run on
+ * Lua's thread. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>

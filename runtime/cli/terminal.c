@@ -9,8 +9,8 @@
 
 enum { USUAL_WIDTH = 80 };
 
-/* width(stream): the columns of the terminal on "stdin", "stdout" or "stderr"; nil if it is none.
- */
+/* width(stream): the columns of the terminal on "stdin", "stdout" or "stderr"; nil if it
+ * is none. */
 static int terminal_width(lua_State *L) {
   static const char *const streams[] = {"stdin", "stdout", "stderr", NULL};
   struct winsize size;

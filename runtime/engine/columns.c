@@ -10,13 +10,8 @@ static bool means_all(const Node *input, Slice name) {
 }
 
 Status node_all_columns(Node *node, const Node *input, Columns *columns) {
-  *columns =
-      (Columns){ARENA_ARRAY(&node->arena, uint32_t, input->schema.count), input->schema.count};
-  if (!columns->items)
-    return ERR_MEMORY;
-  for (uint32_t column = 0; column < columns->count; column++)
-    columns->items[column] = column;
-  return OK;
+  *columns = (Columns){consecutive_ids(&node->arena, 0, input->schema.count), input->schema.count};
+  return columns->items ? OK : ERR_MEMORY;
 }
 
 Status node_columns(Node *node, const Node *input, const Option *names, Columns *columns,
@@ -73,13 +68,6 @@ static Status parse_sort_key(Node *node, const Node *input, Slice key, OrderColu
   return name ? node_column(input, name, &order->column, error) : ERR_MEMORY;
 }
 
-static Status check_orderable(const Field *field, Error *error) {
-  const Spelling *spelling = &field->traits->spelling;
-  if (spelling->kind == KIND_NUMBER)
-    return spelling_check_numbers(spelling, field->name, error);
-  return kind_is_moment(spelling->kind) ? spelling_check_dates(spelling, field->name, error) : OK;
-}
-
 Status node_order_layout(Node *node, Node *input, const Option *keys, OrderLayout *layout,
                          Error *error) {
   *layout = (OrderLayout){ARENA_ARRAY(&node->arena, OrderColumn, keys->count), keys->count};
@@ -92,8 +80,11 @@ Status node_order_layout(Node *node, Node *input, const Option *keys, OrderLayou
     layout->columns[i].spelling = node_spelling(input, columns.items[i]);
   }
   TRY(node_settle(input, columns, error));
-  for (uint32_t i = 0; i < keys->count; i++)
-    TRY(check_orderable(&input->schema.fields[columns.items[i]], error));
+  for (uint32_t i = 0; i < keys->count; i++) {
+    const Spelling *spelling = layout->columns[i].spelling;
+    TRY(spelling_check(spelling, spelling->kind, input->schema.fields[columns.items[i]].name,
+                       error));
+  }
   return OK;
 }
 
@@ -129,4 +120,12 @@ Status node_renew_field(Node *node, uint32_t column, Kind kind) {
                      .column = column};
   node->schema.fields[column].traits = traits;
   return OK;
+}
+
+Status node_place_field(Node *node, const char *name, Kind kind, uint32_t *column, Error *error) {
+  *column = schema_find(&node->schema, name);
+  if (*column != NO_COLUMN)
+    return node_renew_field(node, *column, kind);
+  *column = node->schema.count;
+  return node_new_field(node, name, kind, error);
 }

@@ -123,20 +123,19 @@ static int compare_entries(const void *first, const void *second) {
 }
 
 static Status make_batch(Task *task, const Entry *entries, uint32_t count, Batch *batch) {
-  Cell *cells = ARENA_ARRAY(task->scratch, Cell, (size_t)count * ENTRY_WIDTH),
-       *columns[ENTRY_WIDTH];
+  size_t stride = count;
+  Cell *cells = ARENA_ARRAY(task->scratch, Cell, stride * ENTRY_WIDTH);
   Origin *origins = ARENA_ARRAY(task->scratch, Origin, count);
-  *batch = (Batch){.scratch = task->scratch};
-  TRY(cells && origins ? batch_reset(batch, count, ENTRY_WIDTH, origins) : ERR_MEMORY);
-  for (uint32_t column = 0; column < ENTRY_WIDTH; column++)
-    batch->columns[column].cells = columns[column] = cells + (size_t)column * count;
+  if (!cells || !origins)
+    return ERR_MEMORY;
   for (uint32_t row = 0; row < count; row++) {
     origins[row] = entries[row].origin;
-    columns[ENTRY_FIELD][row] = entries[row].field;
-    columns[ENTRY_BEFORE][row] = entries[row].before;
-    columns[ENTRY_AFTER][row] = entries[row].after;
+    cells[ENTRY_FIELD * stride + row] = entries[row].field;
+    cells[ENTRY_BEFORE * stride + row] = entries[row].before;
+    cells[ENTRY_AFTER * stride + row] = entries[row].after;
   }
-  return OK;
+  *batch = (Batch){.scratch = task->scratch};
+  return batch_of_cells(batch, count, ENTRY_WIDTH, cells, stride, origins);
 }
 
 static Status store_entries(Task *task, const Entry *entries, uint32_t count) {

@@ -98,15 +98,6 @@ static Status read_ranks(Task *task, const Measure *measure, Batch *batch, Opera
   return OK;
 }
 
-/* The top bits of a key rank its first part: 2 for a stray, and 3 for a missing value. */
-static bool order_is_stray(const OrderKey *key) {
-  return key->head[0] >> 62 == 2;
-}
-
-static bool order_is_missing(const OrderKey *key) {
-  return key->head[0] >> 62 == 3;
-}
-
 /* A stray might be the least or the greatest of all, so it cannot be passed over. */
 static Status skip_unranked(Task *task, const Measure *measure, Batch *batch, const OrderKey *ranks,
                             bool *missing) {
@@ -207,8 +198,8 @@ Status gauge_add(Task *task, Gauge *gauge, Batch *batch, Members members) {
   return OK;
 }
 
-/* Gauges reuse one stretch of scratch. The batch remembers cells, so those are decoded before it.
- */
+/* Gauges reuse one stretch of scratch. The batch remembers cells, so those are decoded
+ * before it. */
 Status gauges_add(Task *task, Gauge *gauges, Measures measures, Batch *batch, Members members) {
   for (uint32_t i = 0; i < measures.count; i++) {
     const Measure *measure = &measures.items[i];

@@ -135,4 +135,7 @@ Status node_new_field(Node *node, const char *name, Kind kind, Error *error);
  * itself prints these values, as CELL_NUMBER, CELL_MOMENT and so on. */
 Status node_renew_field(Node *node, uint32_t column, Kind kind);
 
+/* Renews the column of exactly this name, or else appends it, and gives its place. */
+Status node_place_field(Node *node, const char *name, Kind kind, uint32_t *column, Error *error);
+
 #endif

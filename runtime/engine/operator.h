@@ -88,8 +88,8 @@ struct Step {
 
 #define UNTIL_STOPPED UINT64_MAX
 
-/* From `prepare`: passes an input's rows to `consume`, which may do what it likes with the batch.
- */
+/* From `prepare`: passes an input's rows to `consume`, which may do what it likes with
+ * the batch. */
 Status step_read(Step *step, uint32_t input, BatchFunction consume);
 
 /* From `prepare`: calls `work` for `count` small tasks in parallel, with an empty batch. */

@@ -24,6 +24,16 @@ int option_choice(const Option *table, const char *key, const char *const *choic
   return 0;
 }
 
+OnError option_on_error(const Option *table) {
+  static const char *const choices[] = {"error", "null", "keep", "reject", NULL};
+  return (OnError)option_choice(table, "onError", choices);
+}
+
+WriteMode option_write_mode(const Option *table) {
+  static const char *const modes[] = {"OVERWRITE", "CREATE_NEW", "APPEND", NULL};
+  return (WriteMode)option_choice(table, "mode", modes);
+}
+
 Cell option_cell(const Option *option) {
   switch (option->type) {
   case OPTION_BOOLEAN:

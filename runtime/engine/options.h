@@ -4,6 +4,7 @@
 #ifndef LIMPA_ENGINE_OPTIONS_H
 #define LIMPA_ENGINE_OPTIONS_H
 
+#include "base/files.h"
 #include "table/cell.h"
 
 typedef enum OptionType {
@@ -49,6 +50,13 @@ static inline const char *option_string(const Option *table, const char *key) {
 
 /* The place of a string option in `choices`, which ends with NULL; 0 if it is none of them. */
 int option_choice(const Option *table, const char *key, const char *const *choices);
+
+/* The option `onError`: what becomes of what cannot be read or converted. */
+typedef enum OnError { ON_ERROR_STOP, ON_ERROR_NULL, ON_ERROR_KEEP, ON_ERROR_REJECT } OnError;
+OnError option_on_error(const Option *table);
+
+/* A writer's option `mode`. */
+WriteMode option_write_mode(const Option *table);
 
 /* A string, number or boolean as a cell of that type; anything else is null. */
 Cell option_cell(const Option *option);

@@ -32,11 +32,7 @@ Status task_fail_cell(Task *task, Origin origin, const char *column, Cell cell, 
 }
 
 Status task_fail_stray(Task *task, Origin origin, const Field *field, Cell cell, Kind needed) {
-  const Spelling *spelling = &field->traits->spelling;
-  const char *conflict = needed == KIND_NUMBER ? spelling_number_conflict(spelling, cell_text(cell))
-                         : kind_is_moment(needed)
-                             ? spelling_moment_conflict(spelling, cell_text(cell))
-                             : NULL;
+  const char *conflict = spelling_conflict(&field->traits->spelling, needed, cell_text(cell));
   if (conflict)
     return task_fail_cell(task, origin, field->name, cell, "%s", conflict);
   const char *action = needed == KIND_NUMBER    ? "toNumber"

@@ -1,6 +1,6 @@
 /* A run carries out a plan. It is created, stepped until it is done, and freed, all on the calling
- * thread; its workers end with it. Freeing a run that is not done cancels it, and leaves no output.
- */
+ * thread; its workers end with it. Freeing a run that is not done cancels it, and leaves
+ * no output. */
 #ifndef LIMPA_ENGINE_RUN_H
 #define LIMPA_ENGINE_RUN_H
 

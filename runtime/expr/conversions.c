@@ -45,10 +45,7 @@ static const Spelling *source_spelling(const Call *call) {
 /* Why the first argument would be read under another decimal mark or order of days, or NULL. */
 static const char *conflict_of(const Call *call, uint32_t row, Kind kind) {
   const Spelling *spelling = source_spelling(call);
-  if (spelling == &plain_spelling || kind == KIND_BOOLEAN)
-    return NULL;
-  return kind == KIND_NUMBER ? spelling_number_conflict(spelling, TEXT(0))
-                             : spelling_moment_conflict(spelling, TEXT(0));
+  return spelling == &plain_spelling ? NULL : spelling_conflict(spelling, kind, TEXT(0));
 }
 
 static Status refuse_stray(const Call *call, uint32_t row, Kind kind) {
@@ -111,16 +108,8 @@ KERNEL(parse_moment) {
 
 /* --- Printing --- */
 
-static Status print_digits(const Digits *digits, Arena *arena, Cell *cell) {
-  char *room = arena_reserve(arena, digits->count + DIGITS_EXTRA_SIZE);
-  if (!room)
-    return ERR_MEMORY;
-  *cell = cell_make(arena_commit(arena, digits_print(digits, room)), CELL_NUMBER);
-  return OK;
-}
-
 static inline Status print_number(const Value *value, Arena *arena, Cell *cell) {
-  return value->digits ? print_digits(value->digits, arena, cell)
+  return value->digits ? cell_of_digits(arena, value->digits, cell)
                        : cell_of_number(arena, value->number, cell);
 }
 

@@ -40,8 +40,8 @@ static bool same_format(DateFormat a, DateFormat b) {
   return a.size == b.size && (a.size == 0 || memcmp(a.code, b.code, a.size) == 0);
 }
 
-/* Whether cells spelled as `other` mean the same under `spelling`, which learns what they settle.
- */
+/* Whether cells spelled as `other` mean the same under `spelling`, which learns what
+ * they settle. */
 static bool adopt_spelling(Spelling *spelling, const Spelling *other) {
   if (spelling->kind == KIND_NUMBER) {
     if (spelling->mark == MARK_UNKNOWN) {
@@ -117,22 +117,13 @@ static Status plan_choice_of_cells(Planner *planner, const Term *lead, Traits *t
 
 /* --- Columns --- */
 
-static Status place_column(Node *node, const char *name, Kind kind, uint32_t *column,
-                           Error *error) {
-  *column = schema_find(&node->schema, name);
-  if (*column != NO_COLUMN)
-    return node_renew_field(node, *column, kind);
-  *column = node->schema.count;
-  return node_new_field(node, name, kind, error);
-}
-
 Status expression_plan_column(Expression *expression, Node *node, const Option *program,
                               const char *name, uint32_t *column, Error *error) {
   Planner planner = start_planning(expression, node, program, error);
   TRY(compile_program(&planner, program, &expression->root));
   const Term *root = expression->root, *lead = first_column(root);
   bool is_surveyed = lead || (root->kind == KIND_TEXT && !root->is_declared);
-  TRY(place_column(node, name, is_surveyed ? KIND_UNKNOWN : root->kind, column, error));
+  TRY(node_place_field(node, name, is_surveyed ? KIND_UNKNOWN : root->kind, column, error));
   Field *field = &node->schema.fields[*column];
   if (is_column(root)) {
     field->traits = root->field.traits;

@@ -27,8 +27,8 @@ Status column_form(Evaluation *evaluation, const Term *term, Rows rows, Value *r
   return OK;
 }
 
-/* Gives the rows that an operand leaves undecided, with no branch on truths that follow no pattern.
- */
+/* Gives the rows that an operand leaves undecided, with no branch on truths that follow
+ * no pattern. */
 static Rows still_undecided(const Value *operand, Rows rows, bool deciding, uint16_t *kept,
                             bool *unknown) {
   uint32_t count = 0;

@@ -61,9 +61,7 @@ Status prepare_reading(Planner *planner, Term *term, Kind kind) {
   if (!is_column(term) || kind == KIND_BOOLEAN)
     return OK;
   TRY(settle_column(planner, term, kind));
-  return kind == KIND_NUMBER
-             ? spelling_check_numbers(term->spelling, term->field.name, planner->error)
-             : spelling_check_dates(term->spelling, term->field.name, planner->error);
+  return spelling_check(term->spelling, kind, term->field.name, planner->error);
 }
 
 /* ERR_DATA leaves a literal that does not fit, to fail only if a row needs it. */

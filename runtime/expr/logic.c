@@ -71,8 +71,8 @@ KERNEL(choose_extreme) {
   return OK;
 }
 
-/* The term's constant is missing if the list had a missing value, which might have been anything.
- */
+/* The term's constant is missing if the list had a missing value, which might have
+ * been anything. */
 KERNEL(find_in_list) {
   const Term *term = call->term;
   if (bsearch(VALUE(0), term->prepared, term->detail, sizeof(Value), term->compare))

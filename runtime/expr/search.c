@@ -1,29 +1,17 @@
 /* Functions that look for one text in another. */
 #include "expr/function.h"
 
-#define NOT_FOUND SIZE_MAX
-
-/* The offset of the first `sought` in `text`. */
-static size_t find(Slice text, Slice sought) {
-  const char *found = memmem(text.bytes, text.size, sought.bytes, sought.size);
-  return found ? (size_t)(found - text.bytes) : NOT_FOUND;
-}
-
-static bool starts_with(Slice text, Slice start) {
-  return text.size >= start.size && memcmp(text.bytes, start.bytes, start.size) == 0;
-}
-
 KERNEL(contains) {
-  return give_truth(result, find(TEXT(0), TEXT(1)) != NOT_FOUND);
+  return give_truth(result, slice_find(TEXT(0), TEXT(1)) != NOT_FOUND);
 }
 
 KERNEL(startswith) {
-  return give_truth(result, starts_with(TEXT(0), TEXT(1)));
+  return give_truth(result, slice_starts_with(TEXT(0), TEXT(1)));
 }
 
 KERNEL(endswith) {
   size_t skipped = TEXT(0).size - min_size(TEXT(0).size, TEXT(1).size);
-  return give_truth(result, starts_with(slice_after(TEXT(0), skipped), TEXT(1)));
+  return give_truth(result, slice_starts_with(slice_after(TEXT(0), skipped), TEXT(1)));
 }
 
 KERNEL(instr) {
@@ -31,7 +19,7 @@ KERNEL(instr) {
   if (from < 1)
     return give_integer(result, 0);
   size_t skipped = text_offset(TEXT(0), from - 1);
-  size_t offset = find(slice_after(TEXT(0), skipped), TEXT(1));
+  size_t offset = slice_find(slice_after(TEXT(0), skipped), TEXT(1));
   if (offset == NOT_FOUND)
     return give_integer(result, 0);
   return give_integer(result, 1 + text_length((Slice){TEXT(0).bytes, skipped + offset}));
@@ -39,18 +27,9 @@ KERNEL(instr) {
 
 /* --- Pieces between separators --- */
 
-/* Takes off the text up to a separator, and that too. False if there is none. */
-static bool take_piece(Slice *text, Slice separator, Slice *piece) {
-  size_t offset = separator.size > 0 ? find(*text, separator) : NOT_FOUND;
-  *piece = (Slice){text->bytes, min_size(offset, text->size)};
-  if (offset != NOT_FOUND)
-    *text = slice_after(*text, offset + separator.size);
-  return offset != NOT_FOUND;
-}
-
 static int64_t count_pieces(Slice text, Slice separator) {
   int64_t count = 1;
-  for (Slice piece; take_piece(&text, separator, &piece);)
+  for (Slice piece; slice_take_piece(&text, separator, &piece);)
     count++;
   return count;
 }
@@ -59,7 +38,7 @@ static int64_t count_pieces(Slice text, Slice separator) {
 static bool find_piece(Slice text, Slice separator, int64_t number, Slice *piece) {
   if (number < 0)
     number += count_pieces(text, separator) + 1;
-  while (number > 0 && take_piece(&text, separator, piece) && number > 1)
+  while (number > 0 && slice_take_piece(&text, separator, piece) && number > 1)
     number--;
   return number == 1;
 }
@@ -88,7 +67,7 @@ KERNEL(replace) {
   Buffer *room = call->evaluation->task->room;
   Slice rest = TEXT(0), piece;
   room->size = 0;
-  while (room->size <= MAX_CELL_SIZE && take_piece(&rest, TEXT(1), &piece)) {
+  while (room->size <= MAX_CELL_SIZE && slice_take_piece(&rest, TEXT(1), &piece)) {
     TRY(buffer_append_slice(room, piece));
     TRY(buffer_append_slice(room, TEXT(2)));
   }

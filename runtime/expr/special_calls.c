@@ -1,5 +1,5 @@
-/* Plans the calls whose meaning depends on their arguments' kinds: choices, comparisons, + and -.
- */
+/* Plans the calls whose meaning depends on their arguments' kinds: choices, comparisons, +
+ * and -. */
 #include <stdlib.h>
 
 #include "expr/planner.h"

@@ -52,8 +52,8 @@ typedef Status (*Kernel)(const Call *call);
 typedef Status (*Form)(Evaluation *evaluation, const Term *term, Rows rows, Value *results);
 typedef int (*Comparison)(const void *value, const void *other);
 
-/* Either a kernel, which gets its arguments' values, or a form, which evaluates them as it needs.
- */
+/* Either a kernel, which gets its arguments' values, or a form, which evaluates them as
+ * it needs. */
 struct Term {
   Kernel kernel;
   Form form;

@@ -59,7 +59,7 @@ static Slice without_leading(Slice text, Slice set) {
 
 static Slice last_character(Slice text) {
   size_t start = text.size - 1;
-  while (start > 0 && (text.bytes[start] & 0xC0) == 0x80)
+  while (start > 0 && is_continuation(text.bytes[start]))
     start--;
   return slice_after(text, start);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "formats/codecs.h"
+#include "values/text.h"
 
 typedef struct Charset {
   iconv_t converter;
@@ -44,7 +45,7 @@ static Status start_lenient(void *state, Memory *memory, const char *variant, Er
 }
 
 static size_t unit_size(const char *name) {
-  if ((*name | ' ') != 'u') /* neither UTF nor UCS */
+  if (to_ascii_lower(*name) != 'u') /* neither UTF nor UCS */
     return 1;
   if (strstr(name, "32") || strchr(name, '4'))
     return 4;
@@ -56,7 +57,7 @@ static Status pass_unit(const Charset *charset, Transfer *transfer) {
   if (transfer->room == 0)
     return OK;
   char byte = *transfer->from.bytes;
-  *transfer->to = (byte & 0xC0) == 0x80 ? byte : '\xFF';
+  *transfer->to = is_continuation(byte) ? byte : '\xFF';
   transfer_advance(transfer, min_size(unit_size(charset->name), transfer->from.size), 1);
   return OK;
 }
@@ -76,7 +77,7 @@ static Status refuse(const Charset *charset, const Transfer *transfer, Error *er
                 "encoding that the file has",
                 transfer->name, charset->breaks + 1, (unsigned char)*rest.bytes, charset->name);
   int size = 1;
-  while (size < 4 && (size_t)size < rest.size && (rest.bytes[size] & 0xC0) == 0x80)
+  while (size < 4 && (size_t)size < rest.size && is_continuation(rest.bytes[size]))
     size++;
   return FAIL(error, ERR_DATA,
               "%s, line %" PRIu64 ": %s has no '%.*s'; choose a charset that has, such as UTF-8",

@@ -2,14 +2,12 @@
 
 #include <stdio.h>
 
-enum { SUFFIX_SIZE = 16, RENAMES_SHOWN = 5 };
+enum { RENAMES_SHOWN = 5 };
 
 static const char *numbered(Arena *arena, const char *stem, const char *between, uint32_t number) {
-  size_t size = strlen(stem) + SUFFIX_SIZE;
-  char *name = arena_alloc(arena, size, 1);
-  if (name)
-    (void)snprintf(name, size, "%s%s%u", stem, between, number);
-  return name;
+  char digits[NUMBER_TEXT_SIZE];
+  return arena_join(arena, slice_of(stem), slice_of(between),
+                    (Slice){digits, integer_print(number, digits)});
 }
 
 /* Takes the first of `stem_2`, `stem_3` ... that is free. `*suffix` remembers how far that was. */

@@ -35,7 +35,7 @@ static bool same_name(const char *a, const char *b) {
   for (;; a++, b++) {
     a += *a == '-';
     b += *b == '-';
-    if (!*a || !*b || (*a | ' ') != (*b | ' '))
+    if (!*a || !*b || to_ascii_lower(*a) != to_ascii_lower(*b))
       return !*a && !*b;
   }
 }
@@ -115,7 +115,7 @@ void text_source_free(TextSource *source) {
 
 static Status find_last_byte(Input *input, char *last, Error *error) {
   size_t got = 0;
-  TRY(input_read(input, INT64_MAX, last, 1, &got, error)); /* which makes the size known */
+  TRY(input_find_size(input, error));
   uint64_t size = input_size(input);
   return size > 0 ? input_read(input, size - 1, last, 1, &got, error) : OK;
 }
@@ -148,11 +148,10 @@ static Status encode(TextSink *sink, const Option *options, const char *path, Er
 }
 
 Status text_sink_open(Step *step, bool marked, Error *error) {
-  static const char *const modes[] = {"OVERWRITE", "CREATE_NEW", "APPEND", NULL};
   TextSink *sink = step->state;
   const Option *options = &step->node->options;
   const char *path = option_string(options, "target");
-  WriteMode mode = (WriteMode)option_choice(options, "mode", modes);
+  WriteMode mode = option_write_mode(options);
   sink->last_byte = '\n';
   step->result.memory = &step->host->memory;
   TRY(path ? output_open(step->host, path, mode, &sink->output, error)

@@ -52,13 +52,6 @@ void tally_clear(Tally *tally, uint32_t group) {
   memset(tally_state(tally, group), 0, aggregate->state_size);
 }
 
-uint32_t *consecutive_ids(Arena *arena, uint32_t first, uint32_t count) {
-  uint32_t *ids = ARENA_ARRAY(arena, uint32_t, count);
-  for (uint32_t i = 0; ids && i < count; i++)
-    ids[i] = first + i;
-  return ids;
-}
-
 Status number_result(Number number, Arena *scratch, Cell *cell) {
   if (number.scale == 0)
     return cell_of_integer(scratch, number.digits, cell);

@@ -9,8 +9,8 @@
 #include "kernels/key_table.h"
 #include "kernels/order.h"
 
-/* A batch's rows as an aggregate takes them. Those after `cells` are there only if it needs them.
- */
+/* A batch's rows as an aggregate takes them. Those after `cells` are there only if it
+ * needs them. */
 typedef struct Operands {
   uint32_t count;
   const uint32_t *groups;
@@ -94,13 +94,9 @@ static inline void *tally_state(const Tally *tally, uint32_t group) {
 /* Forgets one group's rows. Not for the aggregates that need keys. */
 void tally_clear(Tally *tally, uint32_t group);
 
-/* The numbers from `first` on, or NULL when out of memory. */
-uint32_t *consecutive_ids(Arena *arena, uint32_t first, uint32_t count);
-
 /* --- For writing aggregates --- */
 
-/* The state of a row's group. It also starts fetching that of a row further on, into the second
- * cache, which can wait for more lines at once than the first. */
+/* The state of a row's group. It also starts fetching that of a row further on. */
 #define STATE_OF_ROW(Type, states, rows, row)                                                      \
   ((Type *)state_of_row(states, sizeof(Type), (rows).groups, (rows).count, row))
 
@@ -108,7 +104,7 @@ static inline void *state_of_row(char *states, size_t size, const uint32_t *grou
                                  uint32_t row) {
   enum { AHEAD = 64 };
   if (row + AHEAD < count)
-    __builtin_prefetch(states + groups[row + AHEAD] * size, 0, 2);
+    prefetch_far(states + groups[row + AHEAD] * size);
   return states + groups[row] * size;
 }
 
@@ -122,8 +118,8 @@ static inline bool comes_before(const OrderKey *rank, Cell cell, const OrderKey 
 /* Prints a number as a result. */
 Status number_result(Number number, Arena *scratch, Cell *cell);
 
-/* Of two or more values, from the sums of their offsets from any one number and of those squared.
- */
+/* Of two or more values, from the sums of their offsets from any one number and of
+ * those squared. */
 Number sample_variance(int64_t size, Number offsets, Number squares);
 
 /* A percentile of `count` values lies `weight` of the way from the value of rank `below`, counted

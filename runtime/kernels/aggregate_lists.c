@@ -3,38 +3,38 @@
 #include "table/cell_value.h"
 
 /* Bytes that grow, like a Buffer, but small enough to have one for each of millions of groups. */
-typedef struct Pile {
+typedef struct Hoard {
   char *bytes;
   size_t size;
-} Pile;
+} Hoard;
 
 /* The capacity is not stored: it is what this gives for the size. */
-static size_t pile_capacity(size_t size) {
+static size_t hoard_capacity(size_t size) {
   enum { LEAST = 64 };
   return (size_t)1 << (64 - __builtin_clzll((size - 1) | (LEAST - 1)));
 }
 
-static Status pile_append(Pile *pile, const void *bytes, size_t size, Memory *memory) {
+static Status hoard_append(Hoard *hoard, const void *bytes, size_t size, Memory *memory) {
   if (size == 0)
     return OK;
-  if (!pile->bytes || pile->size + size > pile_capacity(pile->size)) {
-    char *grown = memory_resize(memory, pile->bytes, pile_capacity(pile->size + size));
+  if (!hoard->bytes || hoard->size + size > hoard_capacity(hoard->size)) {
+    char *grown = memory_resize(memory, hoard->bytes, hoard_capacity(hoard->size + size));
     if (!grown)
       return ERR_MEMORY;
-    pile->bytes = grown;
+    hoard->bytes = grown;
   }
-  memcpy(pile->bytes + pile->size, bytes, size);
-  pile->size += size;
+  memcpy(hoard->bytes + hoard->size, bytes, size);
+  hoard->size += size;
   return OK;
 }
 
-static Status pile_merge(Tally *tally, void *state, const void *later) {
-  const Pile *other = later;
-  return pile_append(state, other->bytes, other->size, &tally->host->memory);
+static Status hoard_merge(Tally *tally, void *state, const void *later) {
+  const Hoard *other = later;
+  return hoard_append(state, other->bytes, other->size, &tally->host->memory);
 }
 
-static void pile_release(Tally *tally, void *state) {
-  memory_free(&tally->host->memory, ((Pile *)state)->bytes);
+static void hoard_release(Tally *tally, void *state) {
+  memory_free(&tally->host->memory, ((Hoard *)state)->bytes);
 }
 
 /* string_agg. Each text follows a separator, and the result leaves out the first. */
@@ -42,34 +42,35 @@ static void pile_release(Tally *tally, void *state) {
 static Status joined_update(Tally *tally, Operands rows) {
   Slice separator = tally->statistic.separator;
   for (uint32_t row = 0; row < rows.count; row++) {
-    Pile *pile = STATE_OF_ROW(Pile, tally->states.bytes, rows, row);
-    if (rows.missing[row] || pile->size > MAX_CELL_SIZE + separator.size)
+    Hoard *hoard = STATE_OF_ROW(Hoard, tally->states.bytes, rows, row);
+    if (rows.missing[row] || hoard->size > MAX_CELL_SIZE + separator.size)
       continue;
-    TRY(pile_append(pile, separator.bytes, separator.size, &tally->host->memory));
-    TRY(pile_append(pile, rows.cells[row].bytes, rows.cells[row].size, &tally->host->memory));
+    TRY(hoard_append(hoard, separator.bytes, separator.size, &tally->host->memory));
+    TRY(hoard_append(hoard, rows.cells[row].bytes, rows.cells[row].size, &tally->host->memory));
   }
   return OK;
 }
 
 static Status joined_result(const Tally *tally, void *state, Arena *scratch, Cell *cell) {
-  const Pile *pile = state;
-  if (!pile->bytes)
+  const Hoard *hoard = state;
+  if (!hoard->bytes)
     return OK;
-  Slice text = slice_after((Slice){pile->bytes, pile->size}, tally->statistic.separator.size);
+  Slice text = slice_after((Slice){hoard->bytes, hoard->size}, tally->statistic.separator.size);
   return text.size > MAX_CELL_SIZE ? ERR_DATA : cell_of_text(scratch, text, CELL_STRING, cell);
 }
 
 const Aggregate string_agg_aggregate = {.name = "string_agg",
-                                        .state_size = sizeof(Pile),
+                                        .state_size = sizeof(Hoard),
                                         .yields = YIELDS_TEXT,
                                         .update = joined_update,
-                                        .merge = pile_merge,
+                                        .merge = hoard_merge,
                                         .result = joined_result,
-                                        .release = pile_release};
+                                        .release = hoard_release};
 
-/* Percentiles. A group's pile holds readings, each a number and how often it came. The tally's
- * `extra` is a cache of hints at where in its pile a number was last put. A hint that is wrong only
- * costs a second reading, so few distinct values take little memory, and many take 16 bytes each.
+/* Percentiles. A group's hoard holds readings, each a number and how often it came. The tally's
+ * `extra` is a cache of hints at where in its hoard a number was last put. A hint that is wrong
+ * only costs a second reading, so few distinct values take little memory, and many take 16 bytes
+ * each.
  */
 
 typedef struct Reading {
@@ -84,10 +85,10 @@ static Number reading_number(Reading reading) {
   return (Number){.digits = reading.digits, .scale = reading.scale};
 }
 
-static inline bool count_at(const Pile *pile, uint32_t hint, Number number) {
-  if (hint >= pile->size / sizeof(Reading))
+static inline bool count_at(const Hoard *hoard, uint32_t hint, Number number) {
+  if (hint >= hoard->size / sizeof(Reading))
     return false;
-  Reading *reading = (Reading *)(void *)pile->bytes + hint;
+  Reading *reading = (Reading *)(void *)hoard->bytes + hint;
   if (reading->digits != number.digits || reading->scale != number.scale ||
       reading->count == UINT32_MAX)
     return false;
@@ -95,13 +96,13 @@ static inline bool count_at(const Pile *pile, uint32_t hint, Number number) {
   return true;
 }
 
-static Status add_reading(Tally *tally, Pile *pile, uint32_t hints[2], Number number) {
-  if (count_at(pile, hints[1], number))
+static Status add_reading(Tally *tally, Hoard *hoard, uint32_t hints[2], Number number) {
+  if (count_at(hoard, hints[1], number))
     return OK;
   hints[1] = hints[0];
-  hints[0] = (uint32_t)(pile->size / sizeof(Reading));
+  hints[0] = (uint32_t)(hoard->size / sizeof(Reading));
   Reading reading = {number.digits, (int32_t)number.scale, 1};
-  return pile_append(pile, &reading, sizeof reading, &tally->host->memory);
+  return hoard_append(hoard, &reading, sizeof reading, &tally->host->memory);
 }
 
 /* The cache grows with the batches, so that thousands of columns do not each have a large one. */
@@ -125,11 +126,11 @@ static Status percentile_update(Tally *tally, Operands rows) {
   size_t mask = tally->extra.size / sizeof *hints - 1;
   char *states = tally->states.bytes;
   for (uint32_t row = 0; row < rows.count; row++) {
-    Pile *pile = STATE_OF_ROW(Pile, states, rows, row);
+    Hoard *hoard = STATE_OF_ROW(Hoard, states, rows, row);
     Number number = rows.numbers[row];
     uint32_t *pair = hints[hint_place(number, rows.groups[row]) & mask];
-    if (!rows.missing[row] && !count_at(pile, pair[0], number))
-      TRY(add_reading(tally, pile, pair, number));
+    if (!rows.missing[row] && !count_at(hoard, pair[0], number))
+      TRY(add_reading(tally, hoard, pair, number));
   }
   return OK;
 }
@@ -192,9 +193,9 @@ Number percentile_blend(Number low, Number high, Number weight) {
 }
 
 static Status percentile_result(const Tally *tally, void *state, Arena *scratch, Cell *cell) {
-  const Pile *pile = state;
-  Reading *readings = (void *)pile->bytes;
-  size_t count = pile->size / sizeof(Reading);
+  const Hoard *hoard = state;
+  Reading *readings = (void *)hoard->bytes;
+  size_t count = hoard->size / sizeof(Reading);
   if (count == 0)
     return OK;
   uint64_t values = 0, seed = tally->host->hash_seed;
@@ -209,10 +210,10 @@ static Status percentile_result(const Tally *tally, void *state, Arena *scratch,
 }
 
 const Aggregate percentile_aggregate = {.name = "percentile",
-                                        .state_size = sizeof(Pile),
+                                        .state_size = sizeof(Hoard),
                                         .needs = NEEDS_NUMBERS,
                                         .yields = YIELDS_CENTRE,
                                         .update = percentile_update,
-                                        .merge = pile_merge,
+                                        .merge = hoard_merge,
                                         .result = percentile_result,
-                                        .release = pile_release};
+                                        .release = hoard_release};

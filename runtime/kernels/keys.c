@@ -27,13 +27,7 @@ static Status plain_number(const Spelling *spelling, Cell cell, Arena *arena, Ce
   DecimalMark mark = cell_mark(spelling, cell);
   if (number_parse_short(cell_text(cell), mark, &number))
     return cell_of_number(arena, number, plain);
-  if (!digits_parse(cell_text(cell), mark, &digits))
-    return OK;
-  char *room = arena_reserve(arena, digits.count + DIGITS_EXTRA_SIZE);
-  if (!room)
-    return ERR_MEMORY;
-  *plain = cell_make(arena_commit(arena, digits_print(&digits, room)), CELL_NUMBER);
-  return OK;
+  return digits_parse(cell_text(cell), mark, &digits) ? cell_of_digits(arena, &digits, plain) : OK;
 }
 
 /* Spells a value in the one way that all its equals share. A stray stays as it is. */

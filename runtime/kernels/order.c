@@ -1,11 +1,11 @@
-/* A key is its columns' parts end to end. The first byte of a part ranks it: below STRAY for a
- * value that fits its column. Descending order inverts the bytes of the value and leaves the rank.
+/* A key is its columns' parts end to end. The first byte of a part ranks it. Descending order
+ * inverts the bytes of the value and leaves the rank.
  */
 #include "kernels/order.h"
 
 #include "table/cell_numbers.h"
 
-enum { FITTING = 0x40, STRAY = 0x80, MISSING = 0xC0, HEAD_SIZE = 16 };
+enum { HEAD_SIZE = 16 };
 
 /* A number's word holds its sign, its exponent, this many digits, and whether more follow. */
 enum { WORD_DIGITS = 15, DIGIT_BITS = 50, LARGEST_EXPONENT = 1023 };
@@ -160,25 +160,22 @@ static char *put_boolean(char *to, Cell cell, const OrderColumn *column) {
 }
 
 static char *put_stray(char *to, Cell cell, const OrderColumn *column) {
-  const Spelling *spelling = column->spelling;
-  if (spelling->kind == KIND_NUMBER
-          ? spelling_number_conflict(spelling, cell_text(cell)) != NULL
-          : kind_is_moment(spelling->kind) && spelling_moment_conflict(spelling, cell_text(cell)))
+  if (spelling_conflict(column->spelling, column->spelling->kind, cell_text(cell)))
     return NULL;
-  return put_text(to, STRAY, cell_text(cell), column);
+  return put_text(to, ORDER_STRAY, cell_text(cell), column);
 }
 
 /* NULL for a doubtful cell. */
 static inline char *put_part(char *to, Cell cell, const OrderColumn *column) {
   if (cell_is_missing(column->spelling, cell)) {
-    *to = (char)MISSING;
+    *to = (char)ORDER_MISSING;
     return to + 1;
   }
   Kind kind = column->spelling->kind;
   char *end = kind == KIND_NUMBER    ? put_number(to, cell, column)
               : kind_is_moment(kind) ? put_moment(to, cell, column)
               : kind == KIND_BOOLEAN ? put_boolean(to, cell, column)
-                                     : put_text(to, FITTING, cell_text(cell), column);
+                                     : put_text(to, ORDER_FITTING, cell_text(cell), column);
   return end ? end : put_stray(to, cell, column);
 }
 
@@ -229,7 +226,7 @@ static bool find_words(const Cell *cells, uint32_t count, OrderColumn column, ui
         cells_read_numbers(column.spelling, cells + first, 0, most, (Numbers){values, missing});
     for (uint32_t i = 0; i < read; i++) {
       uint64_t word = word_of(values[i], column.descending);
-      words[first + i] = missing[i] ? (uint64_t)MISSING << 56 : word;
+      words[first + i] = missing[i] ? (uint64_t)ORDER_MISSING << 56 : word;
       is_all_words &= word != NO_WORD;
     }
     first += read;

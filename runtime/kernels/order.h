@@ -43,6 +43,18 @@ Status order_encode(const OrderLayout *layout, Batch *batch, OrderKey **keys, Or
 /* Moves the key's tail, if it has one, to where it will outlive its batch. */
 Status order_keep(OrderKey *key, Arena *arena);
 
+/* The top two bits of a part's first byte rank it. A value that fits may have 0 there too. */
+enum { ORDER_FITTING = 0x40, ORDER_STRAY = 0x80, ORDER_MISSING = 0xC0 };
+
+/* These tell of the key's first column. */
+static inline bool order_is_stray(const OrderKey *key) {
+  return key->head[0] >> 62 == ORDER_STRAY >> 6;
+}
+
+static inline bool order_is_missing(const OrderKey *key) {
+  return key->head[0] >> 62 == ORDER_MISSING >> 6;
+}
+
 static inline Slice order_tail(const OrderKey *key) {
   return key->tail ? (Slice){key->tail->bytes, key->tail->size} : SLICE("");
 }

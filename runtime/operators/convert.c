@@ -5,8 +5,6 @@
 #include "table/encode.h"
 #include "values/date_code.h"
 
-typedef enum OnError { ON_ERROR_STOP, ON_ERROR_NULL, ON_ERROR_KEEP, ON_ERROR_REJECT } OnError;
-
 typedef struct Target {
   Kind kind;
   const char *complaint, *remedy;
@@ -41,13 +39,9 @@ static Status plan_format(Node *node, Spelling *spelling) {
     return OK;
   Slice patterns =
       date_format_patterns(date_format_has_pattern(given) ? (DateFormat){0} : spelling->format);
-  char *joined = ARENA_ARRAY(&node->arena, char, code.size + patterns.size);
-  if (!joined)
-    return ERR_MEMORY;
-  memcpy(joined, code.bytes, code.size);
-  memcpy(joined + code.size, patterns.bytes, patterns.size);
-  spelling->format = (DateFormat){joined, code.size + patterns.size};
-  return OK;
+  spelling->format =
+      (DateFormat){arena_join(&node->arena, code, SLICE(""), patterns), code.size + patterns.size};
+  return spelling->format.code ? OK : ERR_MEMORY;
 }
 
 static Status plan_spelling(Node *node, Kind kind, const Field *field, Spelling *spelling,
@@ -112,8 +106,7 @@ static Status plan(Node *node, Error *error) {
   Config *config = node->config;
   const Option *options = &node->options;
   config->target = &TARGETS[option_choice(options, "action", ACTIONS)];
-  config->on_error = option_choice(options, "onError",
-                                   (const char *const[]){"error", "null", "keep", "reject", NULL});
+  config->on_error = option_on_error(options);
   config->divides_percent =
       option_choice(options, "percent", (const char *const[]){"keep", "divide", NULL});
   TRY(node_columns(node, node->inputs[0], option_get(options, "column"), &config->columns, error));

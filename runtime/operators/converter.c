@@ -52,11 +52,9 @@ static Status convert_amount(Converter *converter, Cell *cell) {
     units_add(&converter->units, amount.suffix);
     remember_trimmings(converter, cell_text(*cell), &amount.digits);
   }
-  char *room = arena_reserve(converter->arena, amount.digits.count + DIGITS_EXTRA_SIZE);
-  if (!room)
-    return ERR_MEMORY;
-  Slice text = arena_commit(converter->arena, digits_print(&amount.digits, room));
-  *cell = cell_make(text, cell->type == CELL_DOUBLE ? CELL_DOUBLE : CELL_NUMBER);
+  CellType type = cell->type == CELL_DOUBLE ? CELL_DOUBLE : CELL_NUMBER;
+  TRY(cell_of_digits(converter->arena, &amount.digits, cell));
+  cell->type = type;
   return OK;
 }
 
@@ -117,8 +115,7 @@ Status converter_run(Converter *converter, Cell *cells, uint32_t count, uint32_t
 const char *converter_conflict(const Converter *converter, Cell cell) {
   Slice text = cell_text(cell);
   if (converter->target != KIND_NUMBER)
-    return converter->target == KIND_DATE ? spelling_moment_conflict(converter->spelling, text)
-                                          : NULL;
+    return spelling_conflict(converter->spelling, converter->target, text);
   Amount amount;
   return mark_conflict(converter->spelling, amount_parse(text, MARK_POINT, &amount),
                        amount_parse(text, MARK_COMMA, &amount));

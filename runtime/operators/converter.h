@@ -29,7 +29,7 @@ typedef struct Converter {
  * cell's row in `*row`. Missing cells become null. */
 Status converter_run(Converter *converter, Cell *cells, uint32_t count, uint32_t *row);
 
-/* For a cell that failed: as spelling_number_conflict and spelling_moment_conflict. */
+/* For a cell that failed: as spelling_conflict. */
 const char *converter_conflict(const Converter *converter, Cell cell);
 
 #endif

@@ -213,8 +213,7 @@ static Status prepare(Step *step, Error *error) {
   }
   if (step->phase == 1) {
     TRY(buffer_extend(&state->survivors, state->counter.rows / 8 + 1));
-    uint64_t tasks = ((uint64_t)state->table.count + CANDIDATES_PER_TASK - 1) / CANDIDATES_PER_TASK;
-    return step_tasks(step, tasks, mark_survivors);
+    return step_tasks(step, parts_for(state->table.count, CANDIDATES_PER_TASK), mark_survivors);
   }
   buffer_free(&state->candidates);
   buffer_free(&state->bars);

@@ -27,6 +27,21 @@ Status batch_of_records(Batch *batch, const Records *records, const Origin *orig
   return OK;
 }
 
+Status batch_of_cells(Batch *batch, uint32_t count, uint32_t width, const Cell *cells,
+                      size_t stride, const Origin *origins) {
+  TRY(batch_reset(batch, count, width, origins));
+  for (uint32_t column = 0; column < width; column++)
+    batch->columns[column].cells = cells + column * stride;
+  return OK;
+}
+
+uint32_t *consecutive_ids(Arena *arena, uint32_t first, uint32_t count) {
+  uint32_t *ids = ARENA_ARRAY(arena, uint32_t, count);
+  for (uint32_t i = 0; ids && i < count; i++)
+    ids[i] = first + i;
+  return ids;
+}
+
 Origin *consecutive_origins(Arena *arena, Origin first, uint32_t count) {
   Origin *origins = ARENA_ARRAY(arena, Origin, count);
   for (uint32_t row = 0; origins && row < count; row++)
@@ -49,6 +64,13 @@ const Cell *batch_cells(Batch *batch, uint32_t column) {
   if (!content->cells)
     content->cells = decode(batch, content);
   return content->cells;
+}
+
+Status batch_decode(Batch *batch) {
+  for (uint32_t column = 0; column < batch->width; column++)
+    if (!batch_cells(batch, column))
+      return ERR_MEMORY;
+  return OK;
 }
 
 Cell *batch_copy_cells(Batch *batch, uint32_t column) {

@@ -31,13 +31,23 @@ Status batch_reset(Batch *batch, uint32_t count, uint32_t width, const Origin *o
 /* Makes the batch the rows of `records`, which must live as long. */
 Status batch_of_records(Batch *batch, const Records *records, const Origin *origins);
 
+/* Makes the batch `count` rows of cells that lie a column after another, `stride` apart. */
+Status batch_of_cells(Batch *batch, uint32_t count, uint32_t width, const Cell *cells,
+                      size_t stride, const Origin *origins);
+
+/* The numbers from `first` on, or NULL when out of memory. */
+uint32_t *consecutive_ids(Arena *arena, uint32_t first, uint32_t count);
+
 /* The origins of `count` rows on consecutive lines, or NULL when out of memory. */
 Origin *consecutive_origins(Arena *arena, Origin first, uint32_t count);
 
 /* A column's cells, or NULL when out of memory. */
 const Cell *batch_cells(Batch *batch, uint32_t column);
 
-/* A copy of them to change, or NULL. The batch keeps the originals. */
+/* Decodes every column, so that each one's `cells` can be read directly. */
+Status batch_decode(Batch *batch);
+
+/* A copy of a column's cells to change, or NULL. The batch keeps the originals. */
 Cell *batch_copy_cells(Batch *batch, uint32_t column);
 
 /* Replaces a column, or adds one if `column` is the batch's width. Operators that mend values use

@@ -1,5 +1,13 @@
 #include "table/cell_value.h"
 
+Status cell_of_digits(Arena *arena, const Digits *digits, Cell *cell) {
+  char *room = arena_reserve(arena, digits->count + DIGITS_EXTRA_SIZE);
+  if (!room)
+    return ERR_MEMORY;
+  *cell = cell_make(arena_commit(arena, digits_print(digits, room)), CELL_NUMBER);
+  return OK;
+}
+
 Status cell_of_moment(Arena *arena, Moment moment, Cell *cell) {
   char *room = arena_reserve(arena, MOMENT_TEXT_SIZE);
   if (!room)

@@ -1,5 +1,5 @@
-/* Cells as values. A cell that came typed is read by its type, and any other as its column spells.
- */
+/* Cells as values. A cell that came typed is read by its type, and any other as its
+ * column spells. */
 #ifndef LIMPA_TABLE_CELL_VALUE_H
 #define LIMPA_TABLE_CELL_VALUE_H
 
@@ -54,6 +54,7 @@ static inline Status cell_of_number(Arena *arena, Number number, Cell *cell) {
   return OK;
 }
 
+Status cell_of_digits(Arena *arena, const Digits *digits, Cell *cell);
 Status cell_of_moment(Arena *arena, Moment moment, Cell *cell);
 Cell cell_of_boolean(bool truth);
 

@@ -23,8 +23,8 @@ char *encode_cell(char *to, Slice text, const Style *style);
 Status encode_rows(Batch *batch, const Style *style, Buffer *out, size_t *ends);
 
 /* Each row's text in the standard style, padded, without a line end; NULL when out of memory.
- * It points into the rows' own records where it can, and else into `room`, which it empties first.
- */
+ * It points into the rows' own records where it can, and else into `room`, which it
+ * empties first. */
 Slice *encode_lines(Batch *batch, Buffer *room);
 
 #endif

@@ -1,5 +1,5 @@
-/* The scanner on AVX-512. Only this file is compiled for it, and it runs only where that is safe.
- */
+/* The scanner on AVX-512. Only this file is compiled for it, and it runs only where that
+ * is safe. */
 #include "table/scan.h"
 
 #ifdef __x86_64__

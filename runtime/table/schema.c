@@ -4,12 +4,8 @@
 
 #include "values/nearest.h"
 
-static char to_ascii_lower(char byte) {
-  return is_ascii_letter(byte) ? (char)(byte | 0x20) : byte;
-}
-
-/* Names that differ only in the case of ASCII letters hash alike, and so lie in one run of slots.
- */
+/* Names that differ only in the case of ASCII letters hash alike, and so lie in one run
+ * of slots. */
 static uint64_t hash_name(const char *name) {
   uint64_t hash = 0;
   for (char piece[64]; *name;) {

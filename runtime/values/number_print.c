@@ -55,8 +55,8 @@ size_t integer_print(int64_t integer, char *to) {
 }
 
 /* value * power / 2^128, made odd if that is no integer, so that comparisons still hold. The
- * power's error moves it by under 2^-67, and no double's product misses an integer by under 2^-66.
- */
+ * power's error moves it by under 2^-67, and no double's product misses an integer by
+ * under 2^-66. */
 static uint64_t scale_to_odd(uint64_t value, UnsignedWide power) {
   UnsignedWide product = high_product(power, value);
   uint64_t rest = (uint64_t)power * value;
@@ -75,7 +75,6 @@ static Decimal shortest_by_scaling(uint64_t mantissa, int exponent) {
   uint64_t low = scale_to_odd((4 * mantissa - 2 + is_lopsided) << shift, power) + is_open;
   uint64_t quarters = scale_to_odd(4 * mantissa << shift, power);
   uint64_t high = scale_to_odd((4 * mantissa + 2) << shift, power) - is_open;
-
   uint64_t units = quarters / 4, tens = units / 10;
   bool down = low <= 40 * tens, up = 40 * tens + 40 <= high;
   if (down != up)

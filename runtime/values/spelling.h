@@ -92,8 +92,12 @@ static inline bool spelling_is_missing(const Spelling *spelling, Slice cell) {
 Status spelling_check_numbers(const Spelling *spelling, const char *column, Error *error);
 Status spelling_check_dates(const Spelling *spelling, const char *column, Error *error);
 
-static inline bool spelling_read_number(const Spelling *spelling, Slice cell, Number *number) {
-  return number_parse_padded(cell, spelling->mark, number);
+/* Whichever of the two suits the kind that the column is used as, if either does. */
+static inline Status spelling_check(const Spelling *spelling, Kind use, const char *column,
+                                    Error *error) {
+  if (use == KIND_NUMBER)
+    return spelling_check_numbers(spelling, column, error);
+  return kind_is_moment(use) ? spelling_check_dates(spelling, column, error) : OK;
 }
 
 static inline bool spelling_read_moment(const Spelling *spelling, Slice cell, Moment *moment) {
@@ -108,6 +112,12 @@ bool spelling_read_boolean(const Spelling *spelling, Slice cell, bool *truth);
  * must stop the run, whatever onError says, for the cells before it may have been misread. */
 const char *spelling_number_conflict(const Spelling *spelling, Slice cell);
 const char *spelling_moment_conflict(const Spelling *spelling, Slice cell);
+
+static inline const char *spelling_conflict(const Spelling *spelling, Kind use, Slice cell) {
+  if (use == KIND_NUMBER)
+    return spelling_number_conflict(spelling, cell);
+  return kind_is_moment(use) ? spelling_moment_conflict(spelling, cell) : NULL;
+}
 
 /* spelling_number_conflict for a caller that has its own way to read the cell under each mark. */
 const char *mark_conflict(const Spelling *spelling, bool reads_with_point, bool reads_with_comma);

@@ -47,11 +47,9 @@ size_t text_find_digit(Slice text) {
 }
 
 bool text_is_word(Slice text, const char *lower) {
-  for (size_t at = 0; at < text.size; at++) {
-    char byte = text.bytes[at];
-    if (lower[at] == '\0' || (is_ascii_letter(byte) ? byte | 0x20 : byte) != lower[at])
+  for (size_t at = 0; at < text.size; at++)
+    if (lower[at] == '\0' || to_ascii_lower(text.bytes[at]) != lower[at])
       return false;
-  }
   return lower[text.size] == '\0';
 }
 

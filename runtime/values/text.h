@@ -12,6 +12,10 @@
 /* How many bytes at the start are whole, valid characters. */
 size_t utf8_valid_prefix(Slice text);
 
+static inline bool utf8_is_valid(Slice text) {
+  return utf8_valid_prefix(text) == text.size;
+}
+
 /* utf8_next gives this plus the byte for a byte that starts no valid character. */
 enum { BAD_BYTE = 0x110000 };
 
@@ -59,6 +63,10 @@ static inline bool is_digit(char byte) {
 
 static inline bool is_ascii_letter(char byte) {
   return (uint8_t)((byte | 0x20) - 'a') < 26;
+}
+
+static inline char to_ascii_lower(char byte) {
+  return is_ascii_letter(byte) ? (char)(byte | 0x20) : byte;
 }
 
 /* How many digits it starts with. */

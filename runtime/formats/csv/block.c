@@ -102,8 +102,8 @@ static uint32_t count_true_rows(const Records *found, const Syntax *syntax) {
   return row;
 }
 
-/* Passes the found rows from `*passed` to the one that holds an LF at `place`, and counts that LF.
- */
+/* Passes the found rows from `*passed` to the one that holds an LF at `place`, and counts
+ * that LF. */
 static Status pass_inner_line_end(Block *block, const Records *found, size_t place,
                                   uint32_t *passed) {
   uint32_t first = *passed;

@@ -6,8 +6,6 @@
 #include "formats/csv/flaw.h"
 #include "table/encode.h"
 
-typedef enum OnError { ON_ERROR_STOP, ON_ERROR_NULL, ON_ERROR_KEEP, ON_ERROR_REJECT } OnError;
-
 /* A row that was left out. `row` is the record that it would have been. */
 typedef struct BadRow {
   Fault fault;

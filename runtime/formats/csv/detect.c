@@ -33,14 +33,7 @@ typedef struct Detector {
 } Detector;
 
 static bool contains(Slice text, const char *part) {
-  size_t size = strlen(part);
-  for (const char *at;
-       text.size >= size && (at = memchr(text.bytes, *part, text.size - size + 1));) {
-    if (memcmp(at, part, size) == 0)
-      return true;
-    text = slice_after(text, (size_t)(at + 1 - text.bytes));
-  }
-  return false;
+  return slice_find(text, slice_of(part)) != NOT_FOUND;
 }
 
 bool holds_usual_separator(Slice text) {

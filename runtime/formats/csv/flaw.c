@@ -7,14 +7,10 @@ static Fault fault_at(const Split *split, Flaw flaw, uint32_t cell) {
   return (Fault){flaw, cell, split_used_width(split), text_excerpt(value)};
 }
 
-static bool is_valid(Slice text) {
-  return utf8_valid_prefix(text) == text.size;
-}
-
 Fault fault_of(const Split *split, uint32_t width, bool known_valid) {
   const Piece *cells = split_cells(split);
   for (uint32_t i = 0; !known_valid && i < split_width(split); i++)
-    if (!is_valid(cells[i].text))
+    if (!utf8_is_valid(cells[i].text))
       return fault_at(split, FLAW_ENCODING, i);
   if (split->flaw != FLAW_NONE)
     return fault_at(split, split->flaw, split->flawed_cell);
@@ -64,7 +60,7 @@ Status fault_fail(const Fault *fault, const Layout *layout, uint64_t line, Error
 }
 
 Status spell_bad_bytes(Slice *text, Arena *arena) {
-  if (is_valid(*text))
+  if (utf8_is_valid(*text))
     return OK;
   char *start = arena_reserve(arena, 4 * text->size + 1), *to = start;
   if (!start)

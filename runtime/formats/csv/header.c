@@ -53,14 +53,6 @@ static Status read_row(HeaderReader *reader, Error *error) {
   return OK;
 }
 
-static const char *join(Arena *arena, const char *first, const char *between, const char *second) {
-  size_t size = strlen(first) + strlen(between) + strlen(second) + 1;
-  char *joined = arena_alloc(arena, size, 1);
-  if (joined)
-    (void)snprintf(joined, size, "%s%s%s", first, between, second);
-  return joined;
-}
-
 /* Puts the names so far before those of the next row. A name spans the blank ones after it, as a
  * merged cell does. */
 static Status add_lower_row(HeaderReader *reader, Error *error) {
@@ -70,7 +62,8 @@ static Status add_lower_row(HeaderReader *reader, Error *error) {
   for (uint32_t i = 0; i < reader->width; i++) {
     const char *own = i < upper_width ? upper[i] : "", *lower = reader->texts[i];
     spanning = *own || !*lower ? own : spanning;
-    if (!(reader->texts[i] = join(reader->arena, spanning, *spanning && *lower ? " " : "", lower)))
+    Slice gap = *spanning && *lower ? SLICE(" ") : SLICE("");
+    if (!(reader->texts[i] = arena_join(reader->arena, slice_of(spanning), gap, slice_of(lower))))
       return ERR_MEMORY;
   }
   return OK;
@@ -86,8 +79,7 @@ static Status read_descriptions(HeaderReader *reader, Error *error) {
 
 Status header_read(Layout *layout, Window *window, const Option *options, Arena *arena,
                    Error *error) {
-  const char *on_error = option_string(options, "onError");
-  HeaderReader reader = {layout, window, arena, on_error && strcmp(on_error, "keep") == 0, NULL, 0};
+  HeaderReader reader = {layout, window, arena, option_on_error(options) == ON_ERROR_KEEP, NULL, 0};
   TRY(read_row(&reader, error));
   if (reader.width == 0)
     return header_invent(layout, 0, options, arena, error);

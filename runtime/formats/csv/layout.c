@@ -79,7 +79,7 @@ static Status skip_first_comments(Finder *finder, Error *error) {
   Slice comment = finder->layout->syntax.comment;
   for (size_t end = 0; comment.size > 0; finder->layout->skipped_lines++) {
     TRY(window_line_end(window, window->at, &end, error));
-    if (!begins_with(window_rest(window), comment))
+    if (!slice_starts_with(window_rest(window), comment))
       break;
     TRY(window_skip_lines(window, 1, error));
   }
@@ -208,7 +208,7 @@ static size_t footer_start(Slice text, Slice separator, uint64_t lines) {
 }
 
 static Status find_footer(Layout *layout, Window *window, uint64_t lines, Error *error) {
-  TRY(window_open(window, INT64_MAX, 1, error)); /* which makes the size known */
+  TRY(input_find_size(layout->input, error));
   uint64_t size = input_size(layout->input), rows = size - min_size(layout->start, size);
   for (uint64_t tail = TAIL_SIZE;; tail *= 4) {
     TRY(window_open(window, size - min_size(tail, rows), min_size(tail, rows) + 1, error));

@@ -36,11 +36,10 @@ static void free_blocks(Step *step) {
 }
 
 static Status begin(Step *step, Error *error) {
-  static const char *const modes[] = {"error", "null", "keep", "reject", NULL};
   (void)error;
   Reader *reader = step->state;
   const Layout *layout = layout_of(step);
-  OnError on_error = (OnError)option_choice(&step->node->options, "onError", modes);
+  OnError on_error = option_on_error(&step->node->options);
   free_blocks(step);
   if (!reader->blocks && !(reader->blocks = ARENA_ARRAY(&step->arena, Block, step->workers)))
     return ERR_MEMORY;
@@ -53,7 +52,7 @@ static Status begin(Step *step, Error *error) {
   uint64_t end = min_size(layout->end, input_size(layout->input));
   uint64_t size = layout->columns.count > 0 ? end - min_size(layout->start, end) : 0;
   bool is_open = end == INPUT_SIZE_UNKNOWN && size > 0;
-  step->tasks = is_open ? UNTIL_STOPPED : (size + reader->stretch - 1) / reader->stretch + 1;
+  step->tasks = is_open ? UNTIL_STOPPED : parts_for(size, reader->stretch) + 1;
   return OK;
 }
 

@@ -49,7 +49,7 @@ static Slice between(const char *from, const char *to) {
 }
 
 static inline bool is_separator(const Cursor *cursor, const char *at) {
-  return begins_with(between(at, cursor->end), cursor->syntax->separator);
+  return slice_starts_with(between(at, cursor->end), cursor->syntax->separator);
 }
 
 /* An escape before any other byte is text, as in `\N` and `C:\data`. */
@@ -247,17 +247,17 @@ static Status take_flawed_cells(Cursor *cursor) {
 /* --- Rows --- */
 
 bool is_skipped_line(const Syntax *syntax, Slice text) {
-  if (syntax->comment.size > 0 && begins_with(text, syntax->comment))
+  if (syntax->comment.size > 0 && slice_starts_with(text, syntax->comment))
     return true;
   while (text.size > 0 && is_padding(text.bytes[0]) &&
-         (text.bytes[0] == ' ' || !begins_with(text, syntax->separator)))
+         (text.bytes[0] == ' ' || !slice_starts_with(text, syntax->separator)))
     text = slice_after(text, 1);
   return text.size == 0 || is_line_end(text.bytes[0]);
 }
 
 bool is_bare_line(Slice line, Slice separator) {
-  while (line.size > 0 && (begins_with(line, separator) || is_padding(line.bytes[0])))
-    line = slice_after(line, begins_with(line, separator) ? separator.size : 1);
+  while (line.size > 0 && (slice_starts_with(line, separator) || is_padding(line.bytes[0])))
+    line = slice_after(line, slice_starts_with(line, separator) ? separator.size : 1);
   return line.size == 0;
 }
 

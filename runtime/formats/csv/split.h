@@ -109,11 +109,4 @@ static inline Slice without_padding(Slice text) {
   return text;
 }
 
-static inline bool begins_with(Slice text, Slice start) {
-  size_t same = 0;
-  while (same < start.size && same < text.size && text.bytes[same] == start.bytes[same])
-    same++;
-  return same == start.size;
-}
-
 #endif

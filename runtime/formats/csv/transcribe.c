@@ -41,7 +41,7 @@ static inline size_t find_cell_end(Finder *finder, size_t from, Slice separator)
     const char *bytes = finder->bytes + at;
     if (at < from)
       continue;
-    if (is_line_end(*bytes) || begins_with((Slice){bytes, finder->end - at}, separator))
+    if (is_line_end(*bytes) || slice_starts_with((Slice){bytes, finder->end - at}, separator))
       return at;
     if (*bytes != separator.bytes[0] || (uint8_t)*bytes == finder->new_separator[0] ||
         (uint8_t)*bytes == finder->new_quote[0])

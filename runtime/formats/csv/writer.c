@@ -196,12 +196,6 @@ static void take_options(Writer *writer, const Option *options) {
   writer->null_value = option_has(options, "nullValue") ? option_get(options, "nullValue") : NULL;
 }
 
-static Status skip_rows(Task *task, Batch *batch) {
-  (void)task;
-  (void)batch;
-  return OK;
-}
-
 static Status prepare(Step *step, Error *error) {
   Writer *writer = step->state;
   const Option *options = &step->node->options;
@@ -211,7 +205,7 @@ static Status prepare(Step *step, Error *error) {
   writer->bare_rows = writer->sink.pieces[0] = buffer_make(&step->host->memory);
   TRY(text_sink_open(step, option_flag(options, "byteOrderMark"), error));
   if (schema_of(step)->count == 0)
-    return step_read(step, 0, skip_rows);
+    return step_read(step, 0, pass_batch_on);
   TRY(writer_start_table(step, error));
   return step_read(step, 0, write_rows);
 }

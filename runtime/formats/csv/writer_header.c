@@ -3,8 +3,8 @@
 #include "formats/csv/reader.h"
 #include "formats/csv/writer.h"
 
-/* A first row that looked like data is written as it was read, so that it gains no made-up names.
- */
+/* A first row that looked like data is written as it was read, so that it gains no
+ * made-up names. */
 static const char *heading_of(const Field *field) {
   const DelimitedSource *source = delimited_source(field->traits->source);
   if (!source || !source->layout.header_is_data)
@@ -17,7 +17,7 @@ static const char *heading_of(const Field *field) {
 /* Without quotes, a lone name could be read as several, and spaces before names as padding. */
 static bool would_mislead(const Cell *names, uint32_t count) {
   return count == 1 ? holds_usual_separator(cell_text(names[0]))
-                    : begins_with(cell_text(names[1]), SLICE(" "));
+                    : slice_starts_with(cell_text(names[1]), SLICE(" "));
 }
 
 static Status write_header(Step *step, Error *error) {

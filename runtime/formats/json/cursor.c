@@ -94,15 +94,16 @@ static Status make_valid(Slice *text, Arena *scratch) {
 
 static Status take_bad_record(RecordCursor *cursor, Task *task, Slice text, Slice *rejected) {
   RecordParser *parser = &cursor->worker->parser;
-  BadRecords choice = cursor->reader->bad_records;
-  if (choice == BAD_STOP)
+  OnError choice = cursor->reader->on_error;
+  if (choice == ON_ERROR_STOP)
     return refuse(cursor, text, task->error);
   TRY(make_valid(&text, task->scratch));
   parser->members.size = 0;
-  if (choice == BAD_REJECT)
+  if (choice == ON_ERROR_REJECT)
     *rejected = text;
-  return choice == BAD_KEEP ? record_of_cell(parser, "unreadable", cell_make(text, CELL_STRING))
-                            : OK;
+  return choice == ON_ERROR_KEEP
+             ? record_of_cell(parser, "unreadable", cell_make(text, CELL_STRING))
+             : OK;
 }
 
 static Status parse_next(RecordCursor *cursor, Task *task, Slice *rejected) {

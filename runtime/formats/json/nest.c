@@ -59,13 +59,12 @@ static Status plan(Node *node, Error *error) {
   return add_nests(node, "maps", true, error);
 }
 
-/* Moves what precedes the separator, or else everything, from `*rest` to `*piece`. */
+/* Moves what precedes the separator, or else everything, from `*rest` to `*piece`, trimmed. */
 static bool take_piece(Slice *rest, Slice separator, Slice *piece) {
-  const char *end = memmem(rest->bytes, rest->size, separator.bytes, separator.size);
-  size_t size = end ? (size_t)(end - rest->bytes) : rest->size;
-  *piece = text_trim((Slice){rest->bytes, size});
-  *rest = slice_after(*rest, end ? size + separator.size : size);
-  return end != NULL;
+  bool found = slice_take_piece(rest, separator, piece);
+  *piece = text_trim(*piece);
+  rest->size = found ? rest->size : 0;
+  return found;
 }
 
 static Items items_of(const Task *task, Nest nest, Cell cell) {

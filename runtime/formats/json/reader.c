@@ -12,10 +12,9 @@ typedef struct Rows {
 } Rows;
 
 static Status plan(Node *node, Error *error) {
-  static const char *const choices[] = {"error", "reject", "null", "keep", NULL};
   JsonReader *reader = node->config;
   reader->flatten = option_flag(&node->options, "flatten");
-  reader->bad_records = (BadRecords)option_choice(&node->options, "onError", choices);
+  reader->on_error = option_on_error(&node->options);
   reader->blocks = buffer_make(&node->host->memory);
   TRY(text_source_open(&reader->source, node, error));
   TRY(json_survey(node, error));
@@ -68,10 +67,7 @@ static Status fill_batch(Task *task, RecordCursor *cursor, uint64_t number, uint
   if (!rows.cells || !rows.origins)
     return ERR_MEMORY;
   TRY(read_rows(task, cursor, number, &rows));
-  TRY(batch_reset(batch, rows.count, rows.width, rows.origins));
-  for (uint32_t column = 0; column < rows.width; column++)
-    TRY(batch_set_cells(batch, column, rows.cells + (size_t)column * count));
-  return OK;
+  return batch_of_cells(batch, rows.count, rows.width, rows.cells, count, rows.origins);
 }
 
 static Status load_block(Task *task, const JsonBlock *block, JsonWorker *worker) {

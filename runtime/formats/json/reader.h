@@ -8,8 +8,6 @@
 #include "formats/json/record.h"
 #include "formats/text_file.h"
 
-typedef enum BadRecords { BAD_STOP, BAD_REJECT, BAD_NULL, BAD_KEEP } BadRecords;
-
 typedef struct JsonBlock {
   JsonPlace place;
   size_t size;
@@ -22,7 +20,7 @@ typedef struct JsonBlock {
 typedef struct JsonReader {
   TextSource source;
   bool flatten;
-  BadRecords bad_records;
+  OnError on_error;
   JsonLayout layout;
   bool counts_records; /* in origins, because they are all on one line */
   Buffer blocks;

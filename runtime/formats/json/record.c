@@ -99,15 +99,8 @@ static Status add_value(RecordParser *parser, Slice name, const JsonValue *value
 }
 
 Status json_join_names(Slice parent, Slice *name, Arena *scratch) {
-  size_t size = parent.size + 1 + name->size;
-  char *joined = arena_alloc(scratch, size + 1, 1);
-  if (!joined)
-    return ERR_MEMORY;
-  memcpy(joined, parent.bytes, parent.size);
-  joined[parent.size] = '.';
-  memcpy(joined + parent.size + 1, name->bytes, name->size + 1);
-  *name = (Slice){joined, size};
-  return OK;
+  *name = (Slice){arena_join(scratch, parent, SLICE("."), *name), parent.size + 1 + name->size};
+  return name->bytes ? OK : ERR_MEMORY;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_JSON_DEPTH. */

@@ -136,9 +136,7 @@ static Status append_row(Task *task, const Batch *batch, uint32_t row, Buffer *o
 }
 
 static Status format_rows(Task *task, Batch *batch, uint32_t first, Buffer *out) {
-  for (uint32_t column = 0; column < batch->width; column++)
-    if (!(batch->columns[column].cells = batch_cells(batch, column)))
-      return ERR_MEMORY;
+  TRY(batch_decode(batch));
   for (uint32_t row = first; row < batch->count; row++)
     TRY(append_row(task, batch, row, out));
   return OK;

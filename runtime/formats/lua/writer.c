@@ -128,9 +128,7 @@ static Status append_row(Task *task, const Batch *batch, uint32_t row) {
 /* A row's form depends on all those before it, so it is made in turn. */
 static Status write_rows(Task *task, Batch *batch) {
   LuaWriting *writing = task->step->state;
-  for (uint32_t column = 0; column < batch->width; column++)
-    if (!(batch->columns[column].cells = batch_cells(batch, column)))
-      return ERR_MEMORY;
+  TRY(batch_decode(batch));
   TRY(turn_take(task, &writing->sink.turn));
   writing->text.out = text_sink_buffer(task);
   writing->text.scratch = task->scratch;

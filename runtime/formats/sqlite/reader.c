@@ -55,7 +55,7 @@ static Status make_fields(Node *node, const SqliteReading *reading, Error *error
     const char *name = sqlite3_column_name(reading->statement, (int)column);
     if (!name || !(reader->headings[column] = arena_copy(&node->arena, slice_of(name))))
       return ERR_MEMORY;
-    if (utf8_valid_prefix(slice_of(name)) < strlen(name))
+    if (!utf8_is_valid(slice_of(name)))
       return FAIL(error, ERR_DATA, "%s: the name of column %u is not UTF-8; rename it in a query",
                   reading->database.name, column + 1);
     reader->declared[column] = declared_type(reading->statement, column);
@@ -223,7 +223,7 @@ static inline Status convert(Arena *arena, CellType declared, Cell *cell) {
   case SQLITE_FLOAT:
     return cell_of_real(arena, number.real, cell);
   case SQLITE_TEXT:
-    if (utf8_valid_prefix(cell_text(*cell)) < cell->size)
+    if (!utf8_is_valid(cell_text(*cell)))
       return ERR_DATA;
     bool is_moment = declared == CELL_MOMENT && moment_parse_iso(cell_text(*cell), &(Moment){0});
     cell->type = is_moment ? CELL_MOMENT : CELL_STRING;
@@ -262,13 +262,10 @@ static Status produce(Task *task, Batch *batch) {
     return ERR_MEMORY;
   TRY(fetch_in_turn(task, &rows));
   const Origin *origins = consecutive_origins(task->scratch, rows.first, rows.count);
-  TRY(origins ? batch_reset(batch, rows.count, rows.width, origins) : ERR_MEMORY);
-  for (uint32_t column = 0; column < rows.width; column++) {
-    Cell *cells = rows.cells + (size_t)column * rows.capacity;
-    TRY(convert_column(task, &rows, column, cells));
-    TRY(batch_set_cells(batch, column, cells));
-  }
-  return OK;
+  for (uint32_t column = 0; column < rows.width; column++)
+    TRY(convert_column(task, &rows, column, rows.cells + (size_t)column * rows.capacity));
+  return origins ? batch_of_cells(batch, rows.count, rows.width, rows.cells, rows.capacity, origins)
+                 : ERR_MEMORY;
 }
 
 static Status end(Step *step, Error *error) {

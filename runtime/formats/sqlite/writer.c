@@ -56,9 +56,8 @@ static Status find_affinities(Step *step, Error *error) {
 }
 
 static Status meet_table(Step *step, Error *error) {
-  static const char *const modes[] = {"OVERWRITE", "CREATE_NEW", "APPEND", NULL};
   SqliteWriting *writing = step->state;
-  WriteMode mode = (WriteMode)option_choice(&step->node->options, "mode", modes);
+  WriteMode mode = option_write_mode(&step->node->options);
   const char *file = writing->inserter.database->name;
   Excerpt table = text_excerpt(slice_of(writing->table));
   int tables = 0, extras = 0;

@@ -136,7 +136,7 @@ static Status check_signature(Input *input, Error *error) {
                 "%s is not an .xlsx workbook; save it as one in Excel or LibreOffice, or if it is "
                 "delimited text, add format = \"csv\"",
                 input_name(input));
-  return input_read(input, INT64_MAX, signature, 1, &(size_t){0}, error); /* to learn its size */
+  return input_find_size(input, error);
 }
 
 Status archive_open(Memory *memory, Input *input, Archive **made, Error *error) {

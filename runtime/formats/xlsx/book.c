@@ -153,7 +153,7 @@ static Status put_number(Book *book, uint32_t row, lxw_col_t column, double numb
 }
 
 static Status put_moment(Book *book, uint32_t row, lxw_col_t column, Moment moment) {
-  double seconds = (double)(moment.seconds + (int64_t)SERIAL_OF_1970 * SECONDS_PER_DAY);
+  double seconds = (double)(moment.seconds + (int64_t)EXCEL_DAY_OF_1970 * SECONDS_PER_DAY);
   double serial = (seconds + (double)moment.nanos / NANOS_PER_SECOND) / SECONDS_PER_DAY;
   Look look = !moment.has_time ? LOOK_DATE : moment.nanos == 0 ? LOOK_SECONDS : LOOK_MILLIS;
   return put_number(book, row, column, serial, book->looks[look]);

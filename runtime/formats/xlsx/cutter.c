@@ -4,10 +4,6 @@
 
 enum { MAX_ITEM_SIZE = 64 << 20, LEAST_FIRST_SIZE = 512, TAG_SIZE = 64 };
 
-static bool starts_with(const char *at, const char *end, Slice start) {
-  return (size_t)(end - at) >= start.size && memcmp(at, start.bytes, start.size) == 0;
-}
-
 static void find_prefix(Cutter *cutter, Slice text) {
   const char *root = cutter->shape->parents[0];
   const char *name = memmem(text.bytes, text.size, root, strlen(root));
@@ -23,7 +19,8 @@ static const char *find_last_item(const Cutter *cutter, Slice text) {
                (size_t)snprintf(room, TAG_SIZE, "<%s%s", cutter->prefix, cutter->shape->item)};
   const char *end = text.bytes + text.size - 1, *at = end;
   while ((at = memrchr(text.bytes, '<', (size_t)(at - text.bytes))))
-    if (starts_with(at, end, tag) && strchr(" \t\r\n>/", at[tag.size]))
+    if (slice_starts_with((Slice){at, (size_t)(end - at)}, tag) &&
+        strchr(" \t\r\n>/", at[tag.size]))
       break;
   return at;
 }

@@ -59,10 +59,7 @@ static Status make_piece(Task *task, Batch *piece, void *self, bool *is_last) {
   spread_rows(reader, cursor, count, cells);
   *is_last = cursor->next_row == cursor->end_row;
   *piece = (Batch){.scratch = task->scratch};
-  TRY(batch_reset(piece, count, width, origins));
-  for (uint32_t column = 0; column < width; column++)
-    TRY(batch_set_cells(piece, column, cells + (size_t)column * count));
-  return OK;
+  return batch_of_cells(piece, count, width, cells, count, origins);
 }
 
 static Status produce(Task *task, Batch *batch) {

@@ -1,6 +1,6 @@
 /* XML is slow, and only a sheet's last row tells how wide it is. So the sheet is parsed once, when
- * the node is planned, into packed rows that are spooled. Runs read blocks of those in any order.
- */
+ * the node is planned, into packed rows that are spooled. Runs read blocks of those in
+ * any order. */
 #ifndef LIMPA_FORMATS_XLSX_READER_H
 #define LIMPA_FORMATS_XLSX_READER_H
 

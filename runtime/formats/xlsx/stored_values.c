@@ -8,7 +8,7 @@
 enum {
   SHOWN_DIGITS = 15, /* by a spreadsheet */
   TYPED_DIGITS = 12, /* a number that rounds to so few is what someone typed, plus noise */
-  FALSE_LEAP_DAY = 60,
+
   SERIAL_OF_1904 = 1462,
   MOST_DAYS = 3000000,
   MILLIS_PER_DAY = SECONDS_PER_DAY * 1000,
@@ -74,9 +74,9 @@ static CellType print_serial(double serial, Showing showing, bool from_1904, cha
     *size = print_clock(millis, to);
     return CELL_STRING;
   }
-  bool is_false = !from_1904 && day == FALSE_LEAP_DAY;
-  day += from_1904 ? SERIAL_OF_1904 : day > 0 && day < FALSE_LEAP_DAY;
-  Moment moment = {.seconds = (day - SERIAL_OF_1970) * SECONDS_PER_DAY + of_day / 1000,
+  bool is_false = !from_1904 && day == EXCEL_FALSE_LEAP_DAY;
+  day += from_1904 ? SERIAL_OF_1904 : day > 0 && day < EXCEL_FALSE_LEAP_DAY;
+  Moment moment = {.seconds = (day - EXCEL_DAY_OF_1970) * SECONDS_PER_DAY + of_day / 1000,
                    .nanos = (int32_t)(of_day % 1000 * 1000000),
                    .has_time = of_day != 0 || showing != SHOWS_DATE};
   if (!moment_is_valid(moment))

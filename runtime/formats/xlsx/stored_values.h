@@ -4,8 +4,9 @@
 
 #include "base/buffer.h"
 #include "table/cell_value.h"
+#include "values/date_code.h"
 
-enum { SHEET_ROWS = 1048576, SHEET_COLUMNS = 16384, SERIAL_OF_1970 = 25569 };
+enum { SHEET_ROWS = 1048576, SHEET_COLUMNS = 16384 };
 
 /* What a number is, by the format that shows it. */
 typedef enum Showing {

@@ -50,19 +50,13 @@ static Slice folder_of(Slice path) {
   return path;
 }
 
-static const char *concatenate(Arena *arena, Slice first, Slice second) {
-  char *joined = arena_zeroed(arena, first.size + second.size + 1, 1);
-  if (joined)
-    memcpy((char *)memcpy(joined, first.bytes, first.size) + first.size, second.bytes, second.size);
-  return joined;
-}
-
 static const char *resolve(Arena *arena, Slice folder, const char *target) {
   if (*target == '/')
     return arena_copy(arena, slice_of(target + 1));
   for (; strncmp(target, "../", 3) == 0 && folder.size > 0; target += 3)
     folder = folder_of((Slice){folder.bytes, folder.size - 1});
-  return concatenate(arena, folder, slice_of(target + (strncmp(target, "./", 2) == 0 ? 2 : 0)));
+  return arena_join(arena, folder, SLICE(""),
+                    slice_of(target + (strncmp(target, "./", 2) == 0 ? 2 : 0)));
 }
 
 static Status open_link(void *self, const char *name, const char **attributes) {
@@ -91,9 +85,9 @@ static Status read_links(Reading *reading, Slice part, Error *error) {
   static const XmlHandlers handlers = {.open = open_link};
   Arena *arena = &reading->workbook->arena;
   reading->folder = folder_of(part);
-  const char *folder = concatenate(arena, reading->folder, SLICE("_rels/"));
-  const char *file = concatenate(arena, slice_after(part, reading->folder.size), SLICE(".rels"));
-  const char *links = folder && file ? concatenate(arena, slice_of(folder), slice_of(file)) : NULL;
+  Slice name = slice_after(part, reading->folder.size);
+  const char *stem = arena_join(arena, reading->folder, SLICE("_rels/"), name);
+  const char *links = stem ? arena_join(arena, slice_of(stem), SLICE("."), SLICE("rels")) : NULL;
   return links ? read_part(reading, links, &handlers, error) : ERR_MEMORY;
 }
 

@@ -95,10 +95,9 @@ static Status check_target(Step *step, Error *error) {
 }
 
 static Status open_book(Step *step, Error *error) {
-  static const char *const modes[] = {"OVERWRITE", "CREATE_NEW", NULL};
   ExcelWriting *writing = step->state;
   const Option *options = &step->node->options;
-  WriteMode mode = (WriteMode)option_choice(options, "mode", modes);
+  WriteMode mode = option_write_mode(options);
   TRY(files_require_system(step->host, "write", target_of(step), error));
   if (mode == WRITE_OVERWRITE && !option_flag(options, "replaceWorkbook"))
     TRY(check_target(step, error));
@@ -195,9 +194,7 @@ static Status put_row(Task *task, const Batch *batch, uint32_t row) {
 
 static Status put_rows(Task *task, Batch *batch) {
   ExcelWriting *writing = task->step->state;
-  for (uint32_t column = 0; column < batch->width; column++)
-    if (!(batch->columns[column].cells = batch_cells(batch, column)))
-      return ERR_MEMORY;
+  TRY(batch_decode(batch));
   TRY(turn_take(task, &writing->turn));
   Status status = OK;
   book_enter(writing->book);
