@@ -1,5 +1,6 @@
 #include "engine/options.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const Option nil = {.text = {no_text, 0}};
@@ -39,8 +40,9 @@ Cell option_cell(const Option *option) {
   case OPTION_BOOLEAN:
     return cell_make(option->text, CELL_BOOLEAN);
   case OPTION_INTEGER:
-  case OPTION_DOUBLE:
     return cell_make(option->text, CELL_NUMBER);
+  case OPTION_DOUBLE: /* a CELL_NUMBER is copied into JSON as it is, and JSON has no infinity */
+    return cell_make(option->text, isfinite(option->number) ? CELL_NUMBER : CELL_STRING);
   case OPTION_STRING:
     return cell_make(option->text, CELL_STRING);
   default:

@@ -244,3 +244,11 @@ describe("splitField with json", function()
     end, "line 2", "{oops", "not JSON")
   end)
 end)
+
+describe("an infinity from an option", function()
+  it("is written as a string, since JSON has no such number", function()
+    local rule = { column = "a", action = "recode", value = { x = math.huge } }
+    local data = dr.readDelimitedText({ text = "a\nx\n" }):fillClean { rules = rule }
+    assert.are.equal('{"a":"Infinity"}\n', data:toText { format = "jsonl" })
+  end)
+end)
