@@ -15,9 +15,10 @@ enum { OUTPUT = JOURNAL_KINDS, RESULTS };
 
 /* The pages that one input of the small plan reads. */
 typedef struct Share {
+  const Partitions *partitions;
   const Store *store;
   size_t first_page, end_page;
-  const Partitions *restorer; /* set if the rows are to have their real origins */
+  bool has_real_origins;
 } Share;
 
 typedef struct Divided {
@@ -46,8 +47,10 @@ static Status begin_share(Step *step, Error *error) {
 
 static Status produce_share(Task *task, Batch *batch) {
   const Share *share = task->step->config;
-  TRY(store_read(share->store, share->first_page + task->index, batch, task->error));
-  return share->restorer ? partitions_restore_origins(share->restorer, batch, task->error) : OK;
+  TRY(partitions_read(share->partitions, share->store, share->first_page + task->index, batch,
+                      task->error));
+  return share->has_real_origins ? partitions_restore_origins(share->partitions, batch, task->error)
+                                 : OK;
 }
 
 static const Operator share_reader = {.name = "partition",
@@ -120,7 +123,7 @@ static bool choose_shares(const Step *step, Divided *divided) {
     const Store *store = &divided->partitions.rows[input][divided->partition];
     Share *share = share_of(divided, input);
     size_t first = share->store == store && input == 1 ? share->end_page : 0;
-    *share = (Share){store, first, store_pages(store), NULL};
+    *share = (Share){&divided->partitions, store, first, store_pages(store), false};
     if (input == 1 && divided->partition == LONE_PARTITION && step->node->division.pairs_rows) {
       size_t stretch = step->host->memory.limit / 32 / step->host->batch_bytes + 1;
       share->end_page = min_size(share->end_page, first + stretch);
@@ -183,7 +186,7 @@ static Status note_failure(Step *step, Divided *divided, Origin fault, Error *er
   if (divided->partitions.real_origins.size == 0)
     return OK;
   for (uint32_t input = 0; input < divided->partitions.input_count; input++)
-    share_of(divided, input)->restorer = &divided->partitions;
+    share_of(divided, input)->has_real_origins = true;
   Status status = run_to_end(divided->keeper, RUN_WHOLE, error);
   divided->failure = *error;
   return status == ERR_DATA ? OK : status;

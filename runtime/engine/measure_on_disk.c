@@ -50,6 +50,29 @@ const Operator *measures_last_resort(const Node *node, Measures measures) {
   return count_holders(measures) > 0 ? node->op : NULL;
 }
 
+Status measures_divide(Node *node, Measures measures, const KeyLayout *keys,
+                       uint32_t other_column) {
+  uint32_t width = node->inputs[0]->schema.count;
+  uint32_t *is_needed = ARENA_ZEROED(&node->arena, uint32_t, width + 1), count = 0;
+  if (!is_needed)
+    return ERR_MEMORY;
+  is_needed[min_size(other_column, width)] = true;
+  for (uint32_t i = 0; i < keys->count; i++)
+    is_needed[keys->columns[i].column] = true;
+  for (const Measure *measure = measures.items; measure < measures.items + measures.count;
+       measure++)
+    if (measure->column != NO_COLUMN)
+      is_needed[measure->column] = is_needed[measure->rank_column] = true;
+  uint32_t *needed = is_needed;
+  for (uint32_t column = 0; column < width; column++)
+    if (is_needed[column])
+      needed[count++] = column;
+  node->division.needed = (Columns){needed, count < width ? count : 0};
+  node->division.last_resort = measures_last_resort(node, measures);
+  node_divide_by(node, keys, NULL);
+  return OK;
+}
+
 static Status go_to_disk(Step *step, Gauge *gauge, uint32_t sharers, Error *error) {
   bool counts = aggregate_of(gauge) == &count_distinct_aggregate;
   gauge->tally.statistic.aggregate = counts ? &count_aggregate : &last_aggregate;

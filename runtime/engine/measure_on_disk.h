@@ -10,6 +10,10 @@
 /* From `plan`: the node's operator if any of the measures can go to disk, or else NULL. */
 const Operator *measures_last_resort(const Node *node, Measures measures);
 
+/* From `plan`, for an operator that gives a row for each group, and reads nothing but its keys, its
+ * measures, and maybe one other column: lets it run in parts and on disk. */
+Status measures_divide(Node *node, Measures measures, const KeyLayout *keys, uint32_t other_column);
+
 /* From `prepare`: passes the input to `consume`, which adds it to the gauges. These may be NULL, as
  * gauges_make gave them. */
 Status gauges_read(Step *step, Gauge *gauges, Measures measures, uint32_t input,

@@ -17,6 +17,11 @@ typedef struct Operator Operator;
 /* An audited step sees all its rows, even if a limit downstream has had enough. */
 typedef enum Audit { AUDIT_REJECTS = 1, AUDIT_CHANGES = 2, AUDIT_COUNTS = 4 } Audit;
 
+typedef struct Columns {
+  uint32_t *items;
+  uint32_t count;
+} Columns;
+
 /* A key that outlives its batch. */
 typedef struct LoneKey {
   uint64_t word;
@@ -35,6 +40,7 @@ typedef struct Division {
   const Operator *watcher;
   bool pairs_rows; /* the second input's rows of one key may come in several stretches */
   const KeyLayout *keys[2];
+  Columns needed; /* of its one input, if not all; the others reach a part as nulls */
   /* In the node that runs on one partition: */
   struct Node *whole;
   unsigned depth;
@@ -79,11 +85,6 @@ void node_release(Node *node);
 Status node_notice(Node *node, const char *format, ...) PRINTF_LIKE(2);
 
 /* --- Reading an input's columns --- */
-
-typedef struct Columns {
-  uint32_t *items;
-  uint32_t count;
-} Columns;
 
 Status node_column(const Node *input, const char *name, uint32_t *column, Error *error);
 

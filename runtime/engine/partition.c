@@ -2,15 +2,29 @@
 
 #include "kernels/random.h"
 
+static Status place_columns(Partitions *partitions, Columns needed, Arena *arena) {
+  if (!(partitions->places = ARENA_ARRAY(arena, uint32_t, partitions->width)))
+    return ERR_MEMORY;
+  for (uint32_t column = 0; column < partitions->width; column++)
+    partitions->places[column] = NO_COLUMN;
+  for (uint32_t i = 0; i < needed.count; i++)
+    partitions->places[needed.items[i]] = i;
+  return OK;
+}
+
 Status partitions_init(Partitions *partitions, Step *step, Error *error) {
   const Node *node = step->node;
   partitions->division = &node->division;
   partitions->texts = &step->arena;
   partitions->input_count = node->division.keys[1] ? 2 : 1;
-  for (uint32_t input = 0; input < partitions->input_count; input++)
+  Columns needed = node->division.needed;
+  partitions->width = node->inputs[0]->schema.count;
+  TRY(needed.count > 0 ? place_columns(partitions, needed, &step->arena) : OK);
+  for (uint32_t input = 0; input < partitions->input_count; input++) {
+    uint32_t width = needed.count > 0 ? needed.count : node->inputs[input]->schema.count;
     for (int i = 0; i < PARTITIONS; i++)
-      partitions->rows[input][i] =
-          store_make_in(step->host, node->inputs[input]->schema.count, &partitions->file);
+      partitions->rows[input][i] = store_make_in(step->host, width, &partitions->file);
+  }
   TRY(temp_file_open(&partitions->file.temp, step->host, error));
   return temp_file_open(&partitions->real_origins.temp, step->host, error);
 }
@@ -32,6 +46,12 @@ Status partitions_seal(Partitions *partitions, Error *error) {
     for (int i = 0; i < PARTITIONS; i++)
       TRY(store_seal(&partitions->rows[input][i], error));
   return OK;
+}
+
+Status partitions_read(const Partitions *partitions, const Store *store, size_t page, Batch *batch,
+                       Error *error) {
+  TRY(store_read(store, page, batch, error));
+  return partitions->places ? batch_project(batch, partitions->places, partitions->width) : OK;
 }
 
 static bool origins_rise(const Batch *batch, Origin last) {
@@ -145,6 +165,8 @@ Status task_partition(Task *task, Partitions *partitions, Batch *batch) {
   TRY(make_origins_rise(task, partitions, batch));
   TRY(keys_encode(partitions->division->keys[task->input], batch, task->room, &keys));
   const uint32_t *rows = deal_rows(partitions->division, batch, &keys, ends);
+  Columns needed = partitions->division->needed;
+  TRY(needed.count > 0 ? batch_project(batch, needed.items, needed.count) : OK);
   TRY(rows ? batch_select(batch, rows, batch->count) : ERR_MEMORY);
   TRY(pack_shares(task, batch, ends, limits));
   TRY(turn_take(task, &partitions->storing));

@@ -14,6 +14,7 @@ enum { PARTITIONS = 64, LONE_PARTITION = 0 };
 typedef struct Partitions {
   const Division *division;
   uint32_t input_count;
+  uint32_t width, *places;   /* if only some columns are kept: the input's, and where each is */
   Store rows[2][PARTITIONS]; /* by input */
   /* The first key of the last input in each: if one key is huge, probably that one. */
   LoneKey first_keys[PARTITIONS];
@@ -34,6 +35,10 @@ Status task_partition(Task *task, Partitions *partitions, Batch *batch);
 
 /* After each input. */
 Status partitions_seal(Partitions *partitions, Error *error);
+
+/* Makes `batch` a page of one of the stores, with all its input's columns. */
+Status partitions_read(const Partitions *partitions, const Store *store, size_t page, Batch *batch,
+                       Error *error);
 
 /* Gives the rows of a batch, which are in order, the origins that they came with. */
 Status partitions_restore_origins(const Partitions *partitions, Batch *batch, Error *error);

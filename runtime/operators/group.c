@@ -18,8 +18,7 @@ static Status plan(Node *node, Error *error) {
   const Option *calls = option_get(&node->options, "calls");
   TRY(node_group_layout(node, input, "groupKeys", &group->keys, error));
   TRY(measures_plan(node, input, calls, &group->measures, error));
-  node->division.last_resort = measures_last_resort(node, group->measures);
-  node_divide_by(node, &group->keys, NULL);
+  TRY(measures_divide(node, group->measures, &group->keys, NO_COLUMN));
   node_clear_fields(node);
   TRY(node_add_key_fields(node, input, &group->keys, error));
   for (uint32_t i = 0; i < calls->count; i++)

@@ -152,8 +152,7 @@ Status pivot_plan(Node *node, Error *error) {
   pivot->values = *option_get(&node->options, "values");
   TRY(option_has(&node->options, "values") ? check_listed_values(node, pivot, error)
                                            : node_run_helper(node, &value_finder, error));
-  node->division.last_resort = measures_last_resort(node, pivot->measures);
   node->division.watcher = option_has(&node->options, "values") ? &pivot_watcher : NULL;
-  node_divide_by(node, &pivot->keys, NULL);
+  TRY(measures_divide(node, pivot->measures, &pivot->keys, column));
   return add_columns(node, pivot, error);
 }

@@ -59,6 +59,8 @@ def duckdb_job(suite: str, job: str, data: str, out: str) -> Job | None:
         return None
     database = duckdb.connect(config={"preserve_insertion_order": job in jobs.NEED_ORDER})
     database.execute("set enable_progress_bar = false")
+    if limit := os.environ.get("DUCKDB_MEMORY_LIMIT"):
+        database.execute(f"set memory_limit = '{limit}'; set temp_directory = '{out}.spill'")
     if job == "one_thread":
         database.execute("set threads = 1")
     writer = "json" if out.endswith(".jsonl") else "csv"
