@@ -178,13 +178,19 @@ static Status fall_back(Run *run, size_t depth) {
   return steps_fall_back(&run->steps, flow->step);
 }
 
+/* It may have left too little for the work of a task, such as one on a very long row. */
+static bool is_to_blame(const Step *step) {
+  const Memory *share = &step->host->memory;
+  return step_may_fall_back(step) && (share->outgrown || share->used > share->limit);
+}
+
 /* A step that is preparing has given nothing to anyone, so it can simply start again. */
 static Status recover(Run *run) {
   size_t depth = run->depth;
   while (run->in_leg && depth > 1 && run->flows[depth - 1].stage != PREPARING)
     depth--;
   const Flow *flow = depth > 0 ? &run->flows[depth - 1] : NULL;
-  bool can_recover = flow && flow->stage == PREPARING && flow->step->host->memory.outgrown;
+  bool can_recover = flow && flow->stage == PREPARING && is_to_blame(flow->step);
   return can_recover ? fall_back(run, depth) : ERR_MEMORY;
 }
 

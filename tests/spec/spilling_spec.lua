@@ -376,6 +376,43 @@ describe("under a memory limit,", function()
     end)
   end)
 
+  it("diff and quality tests spill", function()
+    spills(function()
+      return dr.diff(data(), data():filterRows { predicate = "x > 0" }, { joinKeys = "id" })
+    end)
+    spills(function()
+      return data():dataQualityAnalyzer({ tests = { { field = "word", unique = true } } }).failures
+    end)
+  end)
+
+  it("a run can be stepped, and cancelled at any point", function()
+    local groups = data():group { groupKeys = "key", aggregations = "count(*) as n" }
+    local expected = groups:toText()
+    under_limit(SETTINGS[2], function()
+      local run, steps = groups:start(), 1
+      while not run:step(0) do
+        steps = steps + 1
+      end
+      assert.equal(#groups, #run:result())
+      for part = 1, 4 do
+        local cancelled = groups:start()
+        for _ = 1, steps * part / 5 do
+          cancelled:step(0)
+        end
+        cancelled:cancel()
+      end
+      groups = run:result()
+    end)
+    assert_same(expected, groups:toText())
+  end)
+
+  it("a pipe is read again from its copy", function()
+    local script = [[dr.configure{memoryLimit = "2MB"}
+      dr.read("-"):removeDuplicates():sort{sortKeys = "id"}:write "-"]]
+    local text = support.read(path)
+    assert_same(text, support.script(script, { input = text }).stdout)
+  end)
+
   it("batches shrink by themselves", function()
     local script = [[dr.configure{memoryLimit = "2MB"} print(#dr.read(%q):sort{sortKeys = "x"})]]
     assert.equal(ROWS .. "\n", support.script(script:format(path)).stdout)
