@@ -138,6 +138,16 @@ describe("files as they are saved", function()
     support.contains(notices[1], "1 empty row")
   end)
 
+  it("have a nullValue that is also a value told of", function()
+    local function notices(rows)
+      return support.notices(function()
+        csv("iso,n\n" .. rows):toText { nullValue = "NA" }
+      end)
+    end
+    support.contains(notices("NA,1\nNO,\n")[1], 'nullValue "NA" is also a value')
+    assert.same({}, notices "SE,1\nNO,NA\n")
+  end)
+
   it("keep a phone number from being a spreadsheet's formula", function()
     local written = csv("i,tel\n1,+1 555 123 456\n"):toText { forSpreadsheet = true }
     support.contains(written, "1,'+1 555 123 456")

@@ -151,11 +151,31 @@ static Status encode_guarding_blanks(Task *task, Batch *batch, Buffer *out) {
   return OK;
 }
 
+/* With nullValue = "NA", no reader could tell Namibia from a missing country. */
+static Status tell_of_lookalikes(Step *step, Batch *batch, Slice marker) {
+  for (uint32_t column = 0; marker.size > 0 && column < batch->width; column++) {
+    if (spelling_is_missing(&schema_of(step)->fields[column].traits->spelling, marker))
+      continue;
+    const Cell *cells = batch_cells(batch, column);
+    if (!cells)
+      return ERR_MEMORY;
+    for (uint32_t row = 0; row < batch->count; row++)
+      if (slice_equal(cell_text(cells[row]), marker))
+        return node_notice(step->node,
+                           "nullValue \"%s\" is also a value in the data, so the output cannot "
+                           "tell that from a missing cell; choose another if it matters",
+                           text_excerpt(marker).text);
+  }
+  return OK;
+}
+
 static Status write_rows(Task *task, Batch *batch) {
   const Writer *writer = task->step->state;
   const Style *style = &writer->style;
   const Field *fields = schema_of(task->step)->fields;
   uint32_t row = 0, column = 0;
+  if (writer->null_value)
+    TRY(tell_of_lookalikes(task->step, batch, writer->null_value->text));
   for (uint32_t i = 0; (writer->null_value || writer->for_spreadsheet) && i < batch->width; i++)
     TRY(respell_column(writer, batch, i, &fields[i].traits->spelling));
   TRY(find_unwritable(batch, style, &row, &column));
