@@ -38,10 +38,12 @@ Status rows_pack(Batch *batch, Buffer *room, Arena *arena, Slice *packed) {
   if (!lines)
     return ERR_MEMORY;
   size_t count = batch->count, types_size = types ? batch->width : 0;
-  size_t size = count * (sizeof(Row) + types_size);
-  for (size_t i = 0; i < count; i++)
-    size += lines[i].size <= MAX_ROW_SIZE ? lines[i].size : SIZE_MAX / count;
-  char *to = arena_reserve(arena, size);
+  size_t size = count * (sizeof(Row) + types_size), all_sizes = 0;
+  for (size_t i = 0; i < count; i++) {
+    size += lines[i].size;
+    all_sizes |= lines[i].size; /* MAX_ROW_SIZE is all ones, so this passes it only if one does */
+  }
+  char *to = all_sizes <= MAX_ROW_SIZE ? arena_reserve(arena, size) : NULL;
   if (!to)
     return ERR_MEMORY;
   for (size_t i = 0; i < count; i++) {
