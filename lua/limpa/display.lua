@@ -1,4 +1,6 @@
 -- Shows the first rows of a dataset as a table that fits the terminal.
+local core = require "limpa.core"
+local findings = require "limpa.findings"
 local plan = require "limpa.plan"
 local screen = require "limpa.screen"
 
@@ -24,26 +26,26 @@ local LONGEST_FRACTION = 7 -- with its mark; lining up longer ones wastes the li
 local GAP = "  "
 local MISSING = "∅"
 
----Reads what the operator `preview` gives.
----@param items string
+---@param next_text limpa.Findings
+---@return limpa.ShownColumn
+local function read_column(next_text)
+  local column = { name = next_text(), kind = next_text(), cells = {}, missing = {} }
+  for row = 1, findings.count(next_text) do
+    column.missing[row] = findings.count(next_text) == 1
+    column.cells[row] = next_text()
+  end
+  return column
+end
+
+---@param data limpa.Dataset
+---@param wanted table the options of the operator `preview`
 ---@return limpa.ShownColumn[] columns
 ---@return integer seen how many rows were read
-local function parse_preview(items)
-  local columns, seen, place = {}, 0, 1
-  while place <= #items do
-    local tag, size, start = items:match("^(%a)(%d+):()", place)
-    place = start + tonumber(size)
-    local text, column = items:sub(start, place - 1), columns[#columns]
-    if tag == "r" then
-      seen = math.floor(tonumber(text) or 0)
-    elseif tag == "n" then
-      columns[#columns + 1] = { name = text, cells = {}, missing = {} }
-    elseif tag == "k" then
-      column.kind = text
-    else
-      column.cells[#column.cells + 1] = text
-      column.missing[#column.cells] = tag == "m"
-    end
+local function preview(data, wanted)
+  local next_text = findings.run(plan.node("preview", wanted, { data }))
+  local columns, seen = {}, findings.count(next_text)
+  for place = 1, #core.names(data) do
+    columns[place] = read_column(next_text)
   end
   return columns, seen
 end
@@ -178,12 +180,9 @@ end
 function display.render(data, options)
   options = options or {}
   local width = options.width or screen.columns()
-  local wanted = { rows = options.rows or FEW_ROWS, step = "print" }
+  local wanted = { rows = options.rows or FEW_ROWS, step = "print", findings = true }
   wanted.enough = math.max(wanted.rows, COUNTED_ROWS) + 1
-  local columns, seen =
-    parse_preview(plan.run({ plan.node("preview", wanted, { data }) }, function(run)
-      return run:result()
-    end))
+  local columns, seen = preview(data, wanted)
   local shown = math.min(seen, options.rows or (seen <= FEW_ROWS and FEW_ROWS or FIRST_ROWS))
   for _, column in ipairs(columns) do
     dress(column, shown)

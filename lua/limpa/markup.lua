@@ -31,7 +31,7 @@ end
 ---@param tag string
 ---@param parts table
 ---@return limpa.Element
-function markup.element(tag, parts)
+local function element_of(tag, parts)
   local element = { tag = tag, attributes = {} }
   for key, part in pairs(parts) do
     (type(key) == "string" and element.attributes or element)[key] = part
@@ -44,7 +44,7 @@ end
 markup.tags = setmetatable({}, {
   __index = function(_, tag)
     return function(parts)
-      return markup.element(tag, parts)
+      return element_of(tag, parts)
     end
   end,
 })

@@ -166,10 +166,6 @@ static Status settle_leaves(const Blend *leaves, uint32_t count, Kind use, Arena
   return OK;
 }
 
-static bool is_contradicted(const Doubt *doubt) {
-  return doubt->examples[1][0] != '\0';
-}
-
 static Status refuse(const Traits *whole, Doubt *doubt, const char *difference,
                      const char *action) {
   *doubt = (Doubt){.examples = {"one input", "another"}, .is_between_inputs = true};
@@ -214,7 +210,7 @@ static Status agree_on_mark(Traits *whole, Blend leaves) {
 
 /* Dates that show no order of day and month, as ISO 8601's do not, suit any format. */
 static bool suits_format(const Spelling *leaf, DateFormat format) {
-  bool has_order = leaf->order != ORDER_UNKNOWN || leaf->order_doubt.examples[0][0] != '\0';
+  bool has_order = leaf->order != ORDER_UNKNOWN || is_in_doubt(&leaf->order_doubt);
   if (leaf->format.size == 0)
     return format.size == 0 || !has_order;
   return slice_equal((Slice){leaf->format.code, leaf->format.size},

@@ -16,3 +16,10 @@ Status node_add_fields(Node *node, const Node *input, Columns columns, Error *er
     TRY(node_add_field(node, input->schema.fields[columns.items[i]], error));
   return OK;
 }
+
+Status node_keep_first_fields(Node *node, uint32_t count, Error *error) {
+  node_clear_fields(node);
+  for (uint32_t column = 0; column < count; column++)
+    TRY(node_add_field(node, node->inputs[0]->schema.fields[column], error));
+  return OK;
+}

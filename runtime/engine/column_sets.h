@@ -10,4 +10,7 @@ Status node_other_columns(Node *node, const Node *input, Columns excluded, Colum
 /* Appends these columns of an input to the output's. */
 Status node_add_fields(Node *node, const Node *input, Columns columns, Error *error);
 
+/* Makes the output the first `count` columns of the first input, without the hidden ones after. */
+Status node_keep_first_fields(Node *node, uint32_t count, Error *error);
+
 #endif

@@ -48,7 +48,7 @@ static bool adopt_spelling(Spelling *spelling, const Spelling *other) {
       spelling->mark = other->mark;
       spelling->mark_is_inferred = true;
     }
-    return other->mark == spelling->mark && !other->mark_doubt.examples[0][0];
+    return other->mark == spelling->mark && !is_in_doubt(&other->mark_doubt);
   }
   if (!kind_is_moment(spelling->kind))
     return true;
@@ -56,7 +56,7 @@ static bool adopt_spelling(Spelling *spelling, const Spelling *other) {
     spelling->order = other->order;
     spelling->order_is_inferred = true;
   }
-  return other->order == spelling->order && !other->order_doubt.examples[0][0] &&
+  return other->order == spelling->order && !is_in_doubt(&other->order_doubt) &&
          same_format(other->format, spelling->format);
 }
 

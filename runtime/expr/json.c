@@ -2,12 +2,10 @@
 #include "expr/function.h"
 
 #ifdef LIMPA_WITH_JSON
+#include "table/json_cell.h"
 #include "values/json.h"
 
 KERNEL(find) {
-  static const CellType types[] = {
-      [JSON_NULL] = CELL_NULL,     [JSON_BOOLEAN] = CELL_BOOLEAN, [JSON_NUMBER] = CELL_NUMBER,
-      [JSON_STRING] = CELL_STRING, [JSON_ARRAY] = CELL_NESTED,    [JSON_OBJECT] = CELL_NESTED};
   Slice path = TEXT(1);
   if (!json_path_check(&path))
     return call_fail(call, row, ERR_USAGE, "\"%s\" is not a path such as $.a[0].b",
@@ -20,7 +18,7 @@ KERNEL(find) {
   TRY(status);
   if (!found || found->type == JSON_NULL)
     return give_missing(result);
-  result->cell = cell_make(found->text, types[found->type]);
+  result->cell = cell_of_json(found->type, found->text);
   return OK;
 }
 

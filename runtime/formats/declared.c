@@ -33,9 +33,8 @@ static Status declare_for_all(Node *node) {
 }
 
 static Status declare_kind(Node *node, Traits *traits, const Option *field) {
-  static const char *const kinds[] = {"", "text", "number", "date", "timestamp", "boolean", NULL};
   (void)node;
-  traits->spelling.kind = (Kind)option_choice(field, "kind", kinds);
+  traits->spelling.kind = kind_named(option_get(field, "kind")->text.bytes);
   traits->by_value = true;
   if (option_has(field, "dateProgram"))
     traits->spelling.format = date_format_of(option_get(field, "dateProgram"));

@@ -76,10 +76,6 @@ static TypedValue moment_value(Moment moment, Precision precision) {
   return held ? (TypedValue){VALUE_MOMENT, .moment = moment} : string_value;
 }
 
-static bool is_in_doubt(const Doubt *doubt) {
-  return doubt->examples[0][0] != '\0';
-}
-
 static bool has_letter(Slice text) {
   for (size_t i = 0; i < text.size; i++)
     if (is_ascii_letter(text.bytes[i]))
@@ -212,9 +208,7 @@ bool typing_has_long_integers(const Typing *typing) {
 }
 
 static size_t skip_digits(Slice text, size_t at) {
-  while (at < text.size && is_digit(text.bytes[at]))
-    at++;
-  return at;
+  return at + text_digit_run(slice_after(text, at));
 }
 
 /* Of a text that is known to be a number with no leading zero. */

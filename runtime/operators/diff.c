@@ -63,9 +63,7 @@ static Status remark_on_row(Task *task, Batch *batch, uint32_t row, Buffer *rema
 }
 
 static Status transform(Task *task, Batch *batch) {
-  for (uint32_t column = 0; column < batch->width; column++)
-    if (!batch_cells(batch, column))
-      return ERR_MEMORY;
+  TRY(batch_decode(batch));
   return task_remark(task, batch, remark_on_row, ((const Diff *)task->step->config)->keys, WIDTH);
 }
 

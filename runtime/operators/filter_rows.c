@@ -9,14 +9,6 @@ typedef struct Filter {
   bool wants_rest;
 } Filter;
 
-static Status drop_hidden(Node *node, uint32_t count, Error *error) {
-  Columns visible;
-  TRY(node_all_columns(node, node->inputs[0], &visible));
-  visible.count -= count;
-  node_clear_fields(node);
-  return node_add_fields(node, node->inputs[0], visible, error);
-}
-
 static Status plan(Node *node, Error *error) {
   Filter *filter = node->config;
   const Option *program = option_get(&node->options, "condition");
@@ -24,7 +16,7 @@ static Status plan(Node *node, Error *error) {
   TRY(expression_settle(node, program, 1, error));
   TRY(expression_plan_condition(&filter->condition, node, program, error));
   uint32_t hidden = option_integer(&node->options, "hidden");
-  return hidden > 0 ? drop_hidden(node, hidden, error) : OK;
+  return hidden > 0 ? node_keep_first_fields(node, node->schema.count - hidden, error) : OK;
 }
 
 static void forget(Node *node) {

@@ -1,12 +1,9 @@
 /* A sink that takes the first rows of a dataset for display, and stops there however long it is.
  *
- * Its result is a series of items, each a tag, a size, a colon and that many bytes: `r` how many
- * rows were seen, `n` a column's name, `k` its kind, then its cells, `v` a value or `m` missing.
+ * Its findings are how many rows were seen; then for each column its name, its kind, how many cells
+ * follow, and for each of those 1 if it is missing or else 0, and its text.
  * Settling a column may read a whole file, so an unsettled one is judged by the rows seen. */
-#include <inttypes.h>
-#include <stdio.h>
-
-#include "engine/operator.h"
+#include "engine/findings.h"
 #include "table/cell_value.h"
 #include "values/survey.h"
 
@@ -73,20 +70,16 @@ static Status start_sampling(Step *step) {
   return step_read(step, 0, sample_batch);
 }
 
-static Status put_item(Buffer *result, char tag, Slice text) {
-  char head[32];
-  TRY(buffer_append(result, head, (size_t)snprintf(head, sizeof head, "%c%zu:", tag, text.size)));
-  return buffer_append_slice(result, text);
-}
-
-static Status put_column(Buffer *result, const Field *field, const Sample *sample) {
+static Status report_column(Step *step, const Field *field, const Sample *sample) {
   const Traits *traits = field->traits;
   Spelling spelling = traits->settled ? traits->spelling : survey_finish(&sample->survey);
-  TRY(put_item(result, 'n', slice_of(field->name)));
-  TRY(put_item(result, 'k', slice_of(kind_name(spelling.kind))));
+  TRY(findings_add(step, slice_of(field->name)));
+  TRY(findings_add(step, slice_of(kind_name(spelling.kind))));
+  TRY(findings_add_count(step, BUFFER_COUNT(&sample->cells, Cell)));
   for (size_t row = 0; row < BUFFER_COUNT(&sample->cells, Cell); row++) {
     Cell cell = BUFFER_ITEMS(&sample->cells, Cell)[row];
-    TRY(put_item(result, cell_is_missing(&spelling, cell) ? 'm' : 'v', cell_text(cell)));
+    TRY(findings_add_count(step, cell_is_missing(&spelling, cell)));
+    TRY(findings_add(step, cell_text(cell)));
   }
   return OK;
 }
@@ -97,11 +90,10 @@ static Status prepare(Step *step, Error *error) {
     return start_sampling(step);
   const Preview *preview = step->state;
   const Field *fields = step->node->inputs[0]->schema.fields;
-  char seen[32];
-  snprintf(seen, sizeof seen, "%" PRIu64, preview->seen);
-  TRY(put_item(&step->result, 'r', slice_of(seen)));
+  findings_start(step);
+  TRY(findings_add_count(step, preview->seen));
   for (uint32_t column = 0; column < preview->count; column++)
-    TRY(put_column(&step->result, &fields[column], &preview->samples[column]));
+    TRY(report_column(step, &fields[column], &preview->samples[column]));
   return OK;
 }
 

@@ -56,12 +56,8 @@ static const Test *first_failed(const Quality *quality, const Batch *batch, uint
 /* --- quality_rows: the clean rows, the dirty ones or all, by the option `port` --- */
 
 static Status plan_rows(Node *node, Error *error) {
-  Columns visible;
   TRY(plan_tests(node, error));
-  TRY(node_all_columns(node, node->inputs[0], &visible));
-  visible.count = (uint32_t)option_integer(&node->options, "width");
-  node_clear_fields(node);
-  return node_add_fields(node, node->inputs[0], visible, error);
+  return node_keep_first_fields(node, (uint32_t)option_integer(&node->options, "width"), error);
 }
 
 static Status choose_rows(Task *task, Batch *batch) {

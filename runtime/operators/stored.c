@@ -105,8 +105,8 @@ static Status copy_spelling(Spelling *spelling, Arena *arena) {
 /* What the whole column has shown stands, though the rows that showed it may not be in the copy. */
 static uint8_t settled_uses(const Traits *traits) {
   const Spelling *spelling = &traits->spelling;
-  bool knows_mark = spelling->mark_is_inferred || spelling->mark_doubt.examples[1][0] != '\0';
-  bool knows_order = spelling->order_is_inferred || spelling->order_doubt.examples[1][0] != '\0';
+  bool knows_mark = spelling->mark_is_inferred || is_contradicted(&spelling->mark_doubt);
+  bool knows_order = spelling->order_is_inferred || is_contradicted(&spelling->order_doubt);
   return (uint8_t)(traits->settled_for | knows_mark << KIND_NUMBER | knows_order << KIND_DATE);
 }
 

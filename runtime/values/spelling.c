@@ -9,6 +9,13 @@ const char *kind_name(Kind kind) {
   return NAMES[kind];
 }
 
+Kind kind_named(const char *name) {
+  for (Kind kind = KIND_TEXT; kind <= KIND_BOOLEAN; kind++)
+    if (strcmp(kind_name(kind), name) == 0)
+      return kind;
+  return KIND_UNKNOWN;
+}
+
 static bool is_among(Slice text, const Slice *markers, size_t count) {
   for (size_t at = 0; at < count; at++)
     if (slice_equal(text, markers[at]))
@@ -40,7 +47,7 @@ typedef struct Question {
 
 static Status check(const Doubt *doubt, const Question *question, const char *column,
                     Error *error) {
-  if (doubt->examples[0][0] == '\0')
+  if (!is_in_doubt(doubt))
     return OK;
   Excerpt name = text_excerpt(slice_of(column)), first = text_excerpt(slice_of(doubt->examples[0]));
   error_set(error, "%s", doubt->source ? doubt->source : "");
@@ -51,7 +58,7 @@ static Status check(const Doubt *doubt, const Question *question, const char *co
     error_append(error,
                  "one input has %s but another has %s. Convert each with %s before combining them",
                  question->first, question->second, question->conversion);
-  else if (doubt->examples[1][0] == '\0')
+  else if (!is_contradicted(doubt))
     error_append(error, "no value tells whether \"%s\" has %s", first.text, question->either);
   else
     error_append(error, "\"%s\" has %s but \"%s\" has %s", first.text, question->first,

@@ -19,6 +19,9 @@ typedef enum Kind {
 /* "text", "number", "date", "timestamp" or "boolean". An unknown kind is called text. */
 const char *kind_name(Kind kind);
 
+/* The kind that has this name, or KIND_UNKNOWN. */
+Kind kind_named(const char *name);
+
 static inline bool kind_is_moment(Kind kind) {
   return kind == KIND_DATE || kind == KIND_TIMESTAMP;
 }
@@ -35,6 +38,14 @@ typedef struct Doubt {
   const char *source, *unit;
   bool is_between_inputs; /* of a union or the like; then the examples are not shown */
 } Doubt;
+
+static inline bool is_in_doubt(const Doubt *doubt) {
+  return doubt->examples[0][0] != '\0';
+}
+
+static inline bool is_contradicted(const Doubt *doubt) {
+  return doubt->examples[1][0] != '\0';
+}
 
 /* Plain data, to be copied. A zeroed one means that nothing is known. */
 typedef struct Spelling {

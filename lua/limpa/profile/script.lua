@@ -1,5 +1,6 @@
 -- Suggests a cleansing script from a profile. What could lose meaning is offered in a comment.
 local declare = require "limpa.declare"
+local literal = require "limpa.literal"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
 local profile = require "limpa.profile"
@@ -68,6 +69,40 @@ local function is_one_known_unit(units)
   return units.size == #units
 end
 
+---@param strays integer
+---@return table
+local function leaving(strays)
+  return { onError = strays > 0 and "keep" or nil }
+end
+
+---@param portrait limpa.Portrait
+---@return boolean
+local function has_odd_dates(portrait)
+  local shapes = portrait.shapes
+  return profile.holds_dates(portrait)
+    and shapes[1] ~= nil
+    and (shapes[2] ~= nil or not shapes[1].text:find "^9999%-99%-")
+end
+
+---Suggests the one conversion that suits a column, if any does.
+---@param portrait limpa.Portrait
+---@param add fun(action: string, is_safe: any, reason: string, rule: table?)
+local function suggest_conversion(portrait, add)
+  local units = portrait.units
+  if portrait.doubt then
+    add(portrait.kind == "number" and "toNumber" or "toDate", false, portrait.doubt)
+  elseif profile.hides_numbers(portrait) then
+    local left = (portrait.kind == "text" and portrait.count or portrait.strays) - portrait.trimmed
+    local reason = units[1] and "strips " .. profile.listed(units) or "numbers written as text"
+    local is_safe = (units[1] or portrait.kind == "number") and is_one_known_unit(units)
+    add("toNumber", is_safe, reason, leaving(left))
+  elseif has_odd_dates(portrait) then
+    add("toDate", true, "spelled " .. profile.listed(portrait.shapes), leaving(portrait.strays))
+  elseif portrait.caseVariants > 0 then
+    add("toLowerCase", false, screen.counted(portrait.caseVariants, "case variant"))
+  end
+end
+
 ---@param portrait limpa.Portrait
 ---@return limpa.Suggestion[]
 local function suggestions_for(portrait)
@@ -77,29 +112,10 @@ local function suggestions_for(portrait)
     rule.column, rule.action = portrait.name, action
     list[#list + 1] = { rule = rule, reason = reason, is_safe = is_safe }
   end
-  local function leaving(count)
-    return { onError = count > 0 and "keep" or nil }
-  end
   if portrait.padded > 0 then
     add("trimWhitespace", true, screen.counted(portrait.padded, "padded value"))
   end
-  local shapes, units = portrait.shapes, portrait.units
-  if portrait.doubt then
-    add(portrait.kind == "number" and "toNumber" or "toDate", false, portrait.doubt)
-  elseif profile.hides_numbers(portrait) then
-    local left = (portrait.kind == "text" and portrait.count or portrait.strays) - portrait.trimmed
-    local reason = units[1] and "strips " .. profile.listed(units) or "numbers written as text"
-    local is_safe = (units[1] or portrait.kind == "number") and is_one_known_unit(units)
-    add("toNumber", is_safe, reason, leaving(left))
-  elseif
-    profile.holds_dates(portrait)
-    and shapes[1]
-    and (shapes[2] or not shapes[1].text:find "^9999%-99%-")
-  then
-    add("toDate", true, "spelled " .. profile.listed(shapes), leaving(portrait.strays))
-  elseif portrait.caseVariants > 0 then
-    add("toLowerCase", false, screen.counted(portrait.caseVariants, "case variant"))
-  end
+  suggest_conversion(portrait, add)
   if portrait.markers > 0 and not profile.hides_numbers(portrait) then
     local markers = { "NA", "N/A", "#N/A", "NaN", "null", "None", "\\N", "-" }
     add(
@@ -162,21 +178,13 @@ local function try(data, suggestions, first, last)
   end
 end
 
----Lua source for a string, with nothing in it that a terminal would hide or obey.
----@param text string
----@return string
-local function quoted(text)
-  local escaped = text:gsub('["\\]', "\\%0")
-  return '"' .. screen.line(escaped) .. '"'
-end
-
 ---Lua source for plain data; nil for anything else.
 ---@param value any
 ---@param depth integer
 ---@return string?
 local function source_of(value, depth)
   if type(value) == "string" then
-    return quoted(value)
+    return literal(value)
   elseif type(value) ~= "table" then
     return (type(value) == "boolean" or type(value) == "number") and tostring(value) or nil
   end
@@ -186,7 +194,7 @@ local function source_of(value, depth)
     if not text then
       return nil
     elseif type(key) == "string" then
-      named[#named + 1] = (depth == 0 and key or "[" .. quoted(key) .. "]") .. " = " .. text
+      named[#named + 1] = (depth == 0 and key or "[" .. literal(key) .. "]") .. " = " .. text
     else
       items[key] = text
     end
@@ -230,9 +238,9 @@ local function rule_line(suggestion)
   return ("    %s{column = %s, action = %s%s%s}, -- %s"):format(
     suggestion.is_safe and "" or "-- ",
     source_of(rule.column, 0),
-    quoted(rule.action),
+    literal(rule.action),
     rule.value and ", value = " .. source_of(rule.value, 0) or "",
-    rule.onError and ", onError = " .. quoted(rule.onError) or "",
+    rule.onError and ", onError = " .. literal(rule.onError) or "",
     screen.cut(screen.line(suggestion.reason), LONGEST_REMARK)
   )
 end

@@ -1,5 +1,7 @@
 #include "formats/json/record.h"
 
+#include "table/json_cell.h"
+
 #include <stdio.h>
 
 Status record_parser_init(RecordParser *parser, Memory *memory, const Schema *known,
@@ -38,12 +40,9 @@ size_t record_match(RecordParser *parser, Slice text, Arena *scratch) {
 }
 
 Status json_cell(const JsonValue *value, Arena *scratch, Cell *cell) {
-  static const CellType types[] = {
-      [JSON_NULL] = CELL_NULL,     [JSON_BOOLEAN] = CELL_BOOLEAN, [JSON_NUMBER] = CELL_NUMBER,
-      [JSON_STRING] = CELL_STRING, [JSON_ARRAY] = CELL_NESTED,    [JSON_OBJECT] = CELL_NESTED};
   Slice text;
   TRY(json_compact(value, scratch, &text));
-  *cell = value->type == JSON_NULL ? NULL_CELL : cell_make(text, types[value->type]);
+  *cell = cell_of_json(value->type, text);
   return OK;
 }
 

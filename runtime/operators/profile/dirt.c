@@ -164,9 +164,7 @@ static bool fits_column(Exam *exam, Cell cell) {
 static Status note_misfit(Exam *exam, Cell *cell, uint64_t weight) {
   Kind kind = exam->spelling->kind;
   Slice text = cell_text(*cell);
-  const char *doubt = kind == KIND_NUMBER    ? spelling_number_conflict(exam->spelling, text)
-                      : kind_is_moment(kind) ? spelling_moment_conflict(exam->spelling, text)
-                                             : NULL;
+  const char *doubt = spelling_conflict(exam->spelling, kind, text);
   if (!doubt) {
     exam->dirt.counts[STRAYS] += weight;
     notes_add(&exam->lists[STRAY_VALUES], text, weight);

@@ -1,0 +1,18 @@
+/* JSON values as cells. */
+#ifndef LIMPA_TABLE_JSON_CELL_H
+#define LIMPA_TABLE_JSON_CELL_H
+
+#include "table/cell.h"
+#include "values/json_simd.h"
+
+/* `text` is the value's own, or its compact form, and is padded. */
+static inline Cell cell_of_json(JsonType type, Slice text) {
+  static const CellType types[] = {[JSON_BOOLEAN] = CELL_BOOLEAN,
+                                   [JSON_NUMBER] = CELL_NUMBER,
+                                   [JSON_STRING] = CELL_STRING,
+                                   [JSON_ARRAY] = CELL_NESTED,
+                                   [JSON_OBJECT] = CELL_NESTED};
+  return type == JSON_NULL ? NULL_CELL : cell_make(text, types[type]);
+}
+
+#endif
