@@ -1,4 +1,5 @@
 -- Calls of aggregates, from expression trees to what the C operators take.
+local declarations = require "limpa.expression.functions.aggregates" --[[@as limpa.Function[] ]]
 local options = require "limpa.options"
 local plan = require "limpa.plan"
 local tree = require "limpa.expression.tree"
@@ -17,7 +18,7 @@ local aggregates = {}
 
 ---@type table<string, limpa.Function>
 local BY_NAME = {}
-for _, declaration in ipairs(require "limpa.expression.functions.aggregates") do
+for _, declaration in ipairs(declarations) do
   for name in (declaration.signature:match "[^(]+" .. " " .. (declaration.also or "")):gmatch "%S+" do
     BY_NAME[name] = declaration
   end

@@ -42,8 +42,10 @@ end
 ---@param value string|number|boolean
 ---@return limpa.Tree
 function tree.literal(value)
-  local is_finite = type(value) == "number" and math.abs(value) < math.huge
-  return { kind = type(value), text = is_finite and core.number_text(value) or tostring(value) }
+  if type(value) == "number" and math.abs(value) < math.huge then
+    return { kind = "number", text = core.number_text(value) }
+  end
+  return { kind = type(value), text = tostring(value) }
 end
 
 ---Makes a list of arguments into a call.
