@@ -291,7 +291,7 @@ end
 ---@param data limpa.Dataset
 ---@param rules table[]
 ---@return limpa.Dataset data with hidden columns after its own
----@return table[] tests as runtime/operators/quality.c takes them
+---@return table[] tests as runtime/operators/audit/quality.c takes them
 function quality.compute(data, rules)
   local trial = { data = data, tests = {}, trees = {} }
   for _, rule in ipairs(core.names(data)[1] and rules or {}) do

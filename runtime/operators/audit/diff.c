@@ -2,7 +2,7 @@
  * the input's columns: `keys`; `marks`, which are present where the old and the new table have the
  * row; `oldRow` and `newRow`; and, for each of the compared `fields`, `before` and `after`. */
 #include "engine/column_sets.h"
-#include "operators/remarks.h"
+#include "operators/audit/remarks.h"
 
 enum { OLD, NEW, CHANGED };
 enum { CHANGE, FIELD, BEFORE, AFTER, WIDTH };

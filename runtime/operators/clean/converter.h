@@ -1,7 +1,7 @@
 /* Turns one column's cells into numbers, dates or booleans, a cell at a time. convert.c decides
  * what becomes of those that fail. */
-#ifndef LIMPA_OPERATORS_CONVERTER_H
-#define LIMPA_OPERATORS_CONVERTER_H
+#ifndef LIMPA_OPERATORS_CLEAN_CONVERTER_H
+#define LIMPA_OPERATORS_CLEAN_CONVERTER_H
 
 #include "table/cell_value.h"
 

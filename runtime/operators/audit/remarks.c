@@ -1,4 +1,4 @@
-#include "operators/remarks.h"
+#include "operators/audit/remarks.h"
 
 #include "table/cell_value.h"
 #include "table/encode.h"

@@ -1,5 +1,5 @@
 /* Reading cells leniently and writing them canonically. */
-#include "operators/converter.h"
+#include "operators/clean/converter.h"
 
 #include "values/amount.h"
 

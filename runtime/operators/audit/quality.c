@@ -4,7 +4,7 @@
 #include "engine/column_sets.h"
 #include "engine/journal.h"
 #include "engine/reading.h"
-#include "operators/remarks.h"
+#include "operators/audit/remarks.h"
 #include "table/origin_cells.h"
 
 typedef struct Test {

@@ -1,7 +1,7 @@
 /* For operators whose output is remarks on their input's rows, any number on each: the failures of
  * tests, or the differences between two tables. */
-#ifndef LIMPA_OPERATORS_REMARKS_H
-#define LIMPA_OPERATORS_REMARKS_H
+#ifndef LIMPA_OPERATORS_AUDIT_REMARKS_H
+#define LIMPA_OPERATORS_AUDIT_REMARKS_H
 
 #include "engine/operator.h"
 

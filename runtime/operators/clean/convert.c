@@ -1,7 +1,7 @@
 /* fillClean's toNumber, toDate and toBoolean, and what onError does with the cells that fail. */
 #include "engine/journal.h"
 #include "engine/reading.h"
-#include "operators/converter.h"
+#include "operators/clean/converter.h"
 #include "table/encode.h"
 #include "values/date_code.h"
 
