@@ -19,8 +19,19 @@ local tidy = dr.read(here .. "contacts.csv")
     },
   }
 
+-- Other spellings of a country give way to its commonest.
+local spellings = tidy:clusterValues { field = "country" }
+tidy = tidy:fillClean { rules = { column = "country", action = "recode", value = spellings } }
+
 -- The latest row of each address stays. People with no address are not taken for one person.
-local people = tidy:removeDuplicates { groupKeys = "email", sortKeys = "last_contact desc" }
+local latest = tidy:removeDuplicates { groupKeys = "email", sortKeys = "last_contact desc" }
+
+-- Some were entered again under another address, or with a slip in the name.
+local clustered = latest:clusterDuplicates { idField = "id" }
+local people = clustered:mergeClusters {
+  idField = "id",
+  aggregations = "max_by(email, last_contact), max(last_contact), longest(company), sum(deal_value)",
+}
 people:write "out/contacts.csv"
 
 print "Wrote out/contacts.csv:"
@@ -28,7 +39,11 @@ print(people:selectFields {
   fieldNames = { "id", "name", "country", "postcode", "last_contact", "deal_value" },
 })
 print "\nOlder rows that were dropped:"
-print(people.duplicates:selectFields { fieldNames = { "id", "email", "last_contact" } })
+print(latest.duplicates:selectFields { fieldNames = { "id", "email", "last_contact" } })
+print "\nSpellings that were replaced:"
+print(spellings:filterRows { predicate = "value <> replacement" })
+print "\nNear-duplicates that were merged:"
+print(clustered.pairs:selectFields { fieldNames = { "left", "right", "score" } })
 print "\nAddresses to ask for again:"
 print(
   people

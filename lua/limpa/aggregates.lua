@@ -16,6 +16,17 @@ local tree = require "limpa.expression.tree"
 
 local aggregates = {}
 
+---What a form's `rank` ranks its one argument by.
+---@type table<string, fun(argument: limpa.Tree): limpa.Tree>
+local RANKS = {
+  length = function(argument)
+    return tree.call("length", argument)
+  end,
+  truth = function(argument)
+    return tree.call("cast", argument, tree.literal "boolean")
+  end,
+}
+
 ---@type table<string, limpa.Function>
 local BY_NAME = {}
 for _, declaration in ipairs(declarations) do
@@ -108,7 +119,8 @@ function aggregates.compile(call, column_of, step)
     end)
   end
   compiled.column = call[1] and column_of(call[1])
-  compiled.by = form.second == "by" and column_of(call[2]) or nil
+  local by = form.rank and RANKS[form.rank](call[1]) or form.second == "by" and call[2]
+  compiled.by = by and column_of(by) or nil
   return compiled
 end
 

@@ -21,6 +21,10 @@
 ---@class limpa.ClusterDuplicatesResult: limpa.Dataset
 ---@field pairs limpa.Dataset # Each link: `left`, `right`, `score`, `merged`, and its `weight` in bits, which is the sum of `prior` and each column's `NAME_weight`.
 
+---@class limpa.ClusterValuesOptions
+---@field field string # The column to look at.
+---@field method? "editDistance"|"fingerprint"|"ngram"|"sound" # What may differ, besides case, accents, punctuation and the order of words.
+
 ---@class limpa.ColumnsToRowsOptions
 ---@field fieldNames? string|string[] # The columns to turn; by default, all that are not in `groupKeys`.
 ---@field groupKeys? string|string[] # The columns to repeat on each new row; by default, all the others.
@@ -96,6 +100,14 @@
 ---@class limpa.LimitRowsOptions
 ---@field count? integer # How many rows to keep; all of them by default.
 ---@field skip? integer # How many to drop before those.
+
+---@class limpa.MergeClustersOptions
+---@field aggregations? string|string[] # Rules for columns, as in "longest(name), max_by(phone, updated), count(*) as rows".
+---@field idField? string # A column that names the rows in `.map`, in place of their numbers.
+---@field clusterField? string # The column that tells each row's cluster.
+
+---@class limpa.MergeClustersResult: limpa.Dataset
+---@field map limpa.Dataset # Each old `row`, its `cluster` and its `survivor`: the cluster's first row, or with `idField` the merged record's id.
 
 ---@class limpa.NestFieldsOptions
 ---@field lists? string|string[] # The columns that hold lists.
@@ -330,6 +342,7 @@
 ---@field changes fun(data: limpa.Dataset): (limpa.Dataset) # Each cell that was changed, and each row that was removed, on the way to a dataset.
 ---@field close fun(data: limpa.Dataset): (nil) # Lets go of the files and cached rows that a dataset reads, now and not when it is collected.
 ---@field clusterDuplicates fun(data: limpa.Dataset, options?: limpa.ClusterDuplicatesOptions): (limpa.ClusterDuplicatesResult) # Finds the rows that describe the same thing, and gives each row its `cluster`.
+---@field clusterValues fun(data: limpa.Dataset, options: limpa.ClusterValuesOptions): (limpa.Dataset) # Proposes one spelling for the values of a column that have several.
 ---@field column fun(data: limpa.Dataset, name: string): (any[]) # Runs the plan and gives one column's values as a list.
 ---@field columnsToRows fun(data: limpa.Dataset, options?: limpa.ColumnsToRowsOptions): (limpa.Dataset) # Turns some columns into rows of a name and a value, row by row.
 ---@field count fun(data: limpa.Dataset): (integer) # Runs the plan and counts its rows. `#data` does the same.
@@ -345,6 +358,7 @@
 ---@field indexStrings fun(data: limpa.Dataset, options?: limpa.IndexStringsOptions): (limpa.IndexStringsResult) # Numbers the different values of a column from 0, in a new column `NAME_index`.
 ---@field join fun(data: limpa.Dataset, other: limpa.Dataset, options?: limpa.JoinOptions): (limpa.Dataset) # Pairs the rows of two datasets whose keys are equal.
 ---@field limitRows fun(data: limpa.Dataset, options?: limpa.LimitRowsOptions): (limpa.Dataset) # Keeps the first rows, and reads no further than it must.
+---@field mergeClusters fun(data: limpa.Dataset, options?: limpa.MergeClustersOptions): (limpa.MergeClustersResult) # Makes one record of each cluster.
 ---@field nestFields fun(data: limpa.Dataset, options?: limpa.NestFieldsOptions): (limpa.Dataset) # Turns cells such as `fire;ice` into lists, and `wood:3;iron:1` into maps.
 ---@field rejects limpa.Dataset # The rows that `onError = "reject"` set aside on the way to a dataset.
 ---@field remapFields fun(data: limpa.Dataset, options?: limpa.RemapFieldsOptions): (limpa.Dataset) # Renames columns, and declares their types and descriptions.
@@ -382,6 +396,7 @@
 ---@field changes fun(data: limpa.Dataset): (limpa.Dataset) # Each cell that was changed, and each row that was removed, on the way to a dataset.
 ---@field close fun(data: limpa.Dataset): (nil) # Lets go of the files and cached rows that a dataset reads, now and not when it is collected.
 ---@field clusterDuplicates fun(data: limpa.Dataset, options?: limpa.ClusterDuplicatesOptions): (limpa.ClusterDuplicatesResult) # Finds the rows that describe the same thing, and gives each row its `cluster`.
+---@field clusterValues fun(data: limpa.Dataset, options: limpa.ClusterValuesOptions): (limpa.Dataset) # Proposes one spelling for the values of a column that have several.
 ---@field column fun(data: limpa.Dataset, name: string): (any[]) # Runs the plan and gives one column's values as a list.
 ---@field columnsToRows fun(data: limpa.Dataset, options?: limpa.ColumnsToRowsOptions): (limpa.Dataset) # Turns some columns into rows of a name and a value, row by row.
 ---@field configure fun(options?: limpa.ConfigureOptions): (nil) # Changes settings for this Lua state. Those left out stay as they are.
@@ -400,6 +415,7 @@
 ---@field indexStrings fun(data: limpa.Dataset, options?: limpa.IndexStringsOptions): (limpa.IndexStringsResult) # Numbers the different values of a column from 0, in a new column `NAME_index`.
 ---@field join fun(data: limpa.Dataset, other: limpa.Dataset, options?: limpa.JoinOptions): (limpa.Dataset) # Pairs the rows of two datasets whose keys are equal.
 ---@field limitRows fun(data: limpa.Dataset, options?: limpa.LimitRowsOptions): (limpa.Dataset) # Keeps the first rows, and reads no further than it must.
+---@field mergeClusters fun(data: limpa.Dataset, options?: limpa.MergeClustersOptions): (limpa.MergeClustersResult) # Makes one record of each cluster.
 ---@field nestFields fun(data: limpa.Dataset, options?: limpa.NestFieldsOptions): (limpa.Dataset) # Turns cells such as `fire;ice` into lists, and `wood:3;iron:1` into maps.
 ---@field read fun(source: (string|string[]|fun(): string?), options?: limpa.ReadOptions): (limpa.Dataset) # Reads files in the format that their extension says.
 ---@field readDelimitedText fun(options?: limpa.ReadDelimitedTextOptions): (limpa.Dataset) # Reads CSV and other delimited text.

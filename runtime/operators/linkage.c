@@ -14,9 +14,6 @@ enum {
 };
 enum { FEWEST_SAMPLED = 1000, MOST_SAMPLED = 8000 };
 
-/* The share of duplicates that may be lost by not comparing the rows that least resemble. */
-#define TOLERATED_LOSS 0.0005
-
 static Linkage *linkage_of(const Task *task) {
   return task->step->state;
 }
@@ -38,7 +35,7 @@ static Status light_tasks(Step *step, BatchFunction work) {
 
 static Status start_reading(Step *step, Linkage *linkage) {
   const LinkageConfig *config = step->config;
-  linkage->pairs = linkage->origins = linkage->resemblances = buffer_make(&step->host->memory);
+  linkage->pairs = linkage->origins = linkage->sample = buffer_make(&step->host->memory);
   linkage->chains = arena_make(&step->host->memory);
   linkage->links.sorter = sorter_make(step->host);
   linkage->blocking.roster = &linkage->roster;
@@ -97,8 +94,21 @@ static Status draw_sketches(Task *task, Batch *batch) {
   return OK;
 }
 
+static Status notice_labels(const Step *step, const Roster *roster) {
+  const uint32_t *columns = ((const LinkageConfig *)step->config)->columns.items;
+  for (uint32_t i = 0; i < roster->width; i++)
+    if (roster->attributes[i].is_label)
+      TRY(node_notice(
+          step->node,
+          "%s: column \"%s\" is not compared, as it holds numbers or codes that never repeat",
+          step->node->label,
+          text_excerpt(slice_of(step->node->inputs[0]->schema.fields[columns[i]].name)).text));
+  return OK;
+}
+
 static Status start_sketches(Step *step, Linkage *linkage) {
   roster_judge(&linkage->roster);
+  TRY(notice_labels(step, &linkage->roster));
   TRY(sketches_init(&linkage->blocking.sketches, &linkage->roster, &linkage->chains));
   return light_tasks(step, draw_sketches);
 }
@@ -135,7 +145,7 @@ static Status start_chains(Step *step, Linkage *linkage) {
   return light_tasks(step, chain_rows);
 }
 
-/* The candidates of the task's rows, taking one row in `stride`. A copy has its original. */
+/* The candidates of the task's rows, taking one row in `stride`.  */
 static Pair *find_candidates(Task *task, uint32_t stride, size_t *count) {
   const Linkage *linkage = linkage_of(task);
   Stretch rows =
@@ -146,7 +156,7 @@ static Pair *find_candidates(Task *task, uint32_t stride, size_t *count) {
   for (uint32_t from = rows.first; pairs && from < rows.end; from += stride) {
     uint32_t row = from + (uint32_t)random_below(0, from, stride);
     if (row < rows.end)
-      *count += blocking_candidates(&linkage->blocking, row, linkage->bar, pairs + *count);
+      *count += blocking_candidates(&linkage->blocking, row, pairs + *count);
   }
   return pairs;
 }
@@ -202,15 +212,12 @@ static Status start_random_pairs(Step *step, Linkage *linkage) {
 static Status sample_candidates(Task *task, Batch *batch) {
   (void)batch;
   Linkage *linkage = linkage_of(task);
-  const Sketch *sketches = linkage->blocking.sketches.rows;
+
   size_t count;
   const Pair *pairs = find_candidates(task, linkage->learning.stride, &count);
   const uint8_t *levels = task_compare(task, pairs, count);
   TRY(levels ? turn_take(task, &linkage->turn) : ERR_MEMORY);
-  for (size_t i = 0; i < count; i++) {
-    uint8_t points = (uint8_t)resemblance(&sketches[pairs[i].left], &sketches[pairs[i].right]);
-    TRY(buffer_append(&linkage->resemblances, &points, 1));
-  }
+  TRY(buffer_append(&linkage->sample, pairs, count * sizeof *pairs));
   return buffer_append(&linkage->learning.levels, levels, count * linkage->roster.width);
 }
 
@@ -232,20 +239,19 @@ static Status start_learning(Step *step, Linkage *linkage) {
   return step_tasks(step, LEARNING_ROUNDS, learn);
 }
 
-/* --- Linking --- */
-
-/* The resemblance that nearly all of the sample's duplicates reach. A small table needs none. */
-static unsigned choose_bar(const Linkage *linkage) {
-  const Learning *learning = &linkage->learning;
-  double duplicates[FULL_RESEMBLANCE + 1] = {0};
-  for (size_t pair = 0; pair < learning_pairs(learning); pair++)
-    duplicates[(uint8_t)linkage->resemblances.bytes[pair]] += learning->beliefs[pair];
-  double spare = TOLERATED_LOSS * learning->model.kinships[DUPLICATES].pairs;
-  unsigned bar = 0;
-  while (learning->stride > 1 && bar < FULL_RESEMBLANCE / 2 && duplicates[bar] <= spare)
-    spare -= duplicates[bar++];
-  return bar;
+static Status learn_sieve(Task *task, Batch *batch) {
+  Linkage *linkage = linkage_of(task);
+  return sieve_learn(&linkage->blocking.sieve, &linkage->blocking.sketches,
+                     BUFFER_ITEMS(&linkage->sample, Pair), linkage->learning.beliefs,
+                     learning_pairs(&linkage->learning), batch->scratch);
 }
+
+/* A table that is all sample is small enough to need none. */
+static Status start_sieve(Step *step, Linkage *linkage) {
+  return step_tasks(step, linkage->learning.stride > 1, learn_sieve);
+}
+
+/* --- Linking --- */
 
 /* Sorts by falling weight, to a thousandth of a bit. */
 static SortEntry link_entry(Pair pair, double weight) {
@@ -292,7 +298,8 @@ static Status find_links(Task *task, Batch *batch) {
 }
 
 static Status start_links(Step *step, Linkage *linkage) {
-  linkage->bar = choose_bar(linkage);
+  (void)linkage;
+
   return candidate_tasks(step, 1, find_links);
 }
 
@@ -340,9 +347,9 @@ static Status start_numbering(Step *step, Linkage *linkage) {
 Status linkage_prepare(Step *step, Error *error) {
   (void)error;
   static Status (*const STAGES[])(Step *, Linkage *) = {
-      start_reading, start_vetoes,       start_copies,   start_survey,   start_sketches,
-      start_chains,  start_random_pairs, start_sample,   start_learning, start_links,
-      start_dealing, start_joining,      start_numbering};
+      start_reading, start_vetoes,       start_copies,  start_survey,   start_sketches,
+      start_chains,  start_random_pairs, start_sample,  start_learning, start_sieve,
+      start_links,   start_dealing,      start_joining, start_numbering};
   Linkage *linkage = step->state;
   return linkage->stage < COUNT_OF(STAGES) ? STAGES[linkage->stage++](step, linkage) : OK;
 }
@@ -355,7 +362,7 @@ void linkage_close(Step *step) {
   arena_free(&linkage->chains);
   sorter_free(&linkage->links.sorter);
   buffer_free(&linkage->learning.levels);
-  buffer_free(&linkage->resemblances);
+  buffer_free(&linkage->sample);
   buffer_free(&linkage->clusters.vetoes);
   buffer_free(&linkage->pairs);
   buffer_free(&linkage->origins);

@@ -29,8 +29,7 @@ typedef struct Linkage {
   Chainer chainers[CHAINERS];
   Turn chainer_turns[CHAINERS];
   Learning learning;
-  Buffer resemblances; /* of the sample's pairs */
-  unsigned bar;        /* the least resemblance that is worth a comparison */
+  Buffer sample; /* the pairs that it learns from */
   Sorting links;
   Clusters clusters;
   Buffer pairs, origins; /* if it keeps pairs: the links and copies, and each row's origin */

@@ -11,6 +11,7 @@ A suite is a folder in suites/, laid out as suites/main is:
   with_sqlite.py     on the sqlite3 command, if the suite has it
 The job "pipe" gets orders.csv on standard input, and in "one_thread" the peers have one too.
 A suite that has no peers is one file instead, report.lua, which prints its own figures.
+One with a peer of its own has report.py, whose report(options) does so and gives the lead.
 """
 
 import argparse
@@ -20,6 +21,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib import import_module
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -153,6 +155,8 @@ def main() -> int:
     suite = HERE / "suites" / options.suite
     if (suite / "report.lua").exists():
         return subprocess.run([options.limpa, suite / "report.lua", *options.jobs]).returncode
+    if (suite / "report.py").exists():
+        return int(import_module(f"suites.{suite.name}.report").report(options) < options.at_least)
     return int(run_suite(suite, options) < options.at_least)
 
 

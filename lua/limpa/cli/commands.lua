@@ -65,6 +65,26 @@ function jobs.dedupe(request)
   deliver(dr.read(request.input, request.read):removeDuplicates(options), request)
 end
 
+function jobs.cluster(request)
+  local data = dr.read(request.input, request.read)
+  if request.values then
+    return deliver(data:clusterValues { field = request.values }, request)
+  elseif request.pairs and (request.merge or request.rule[1]) then
+    plan.fail "cluster: give --pairs or --merge, not both"
+  end
+  local clustered = data:clusterDuplicates {
+    fieldNames = names_in(request.fields),
+    groupKeys = names_in(request.keys),
+    threshold = request.threshold,
+    idField = request.id,
+    neverMerge = request.never_merge and dr.read(request.never_merge),
+  }
+  if request.merge or request.rule[1] then
+    clustered = clustered:mergeClusters { aggregations = request.rule }
+  end
+  deliver(request.pairs and clustered.pairs or clustered, request)
+end
+
 function jobs.clean(request)
   deliver(dr.read(request.input, request.read):fillClean { rules = request.rules }, request)
 end

@@ -126,6 +126,35 @@ usage.commands = {
     examples = { 'limpa dedupe orders.csv --keys email --sort "date desc" -o latest.csv' },
   },
   {
+    name = "cluster",
+    summary = "Find rows that are near-duplicates, and merge them.",
+    flags = {
+      input,
+      columns("-f --fields", "The columns to compare, with commas between; by default, all."),
+      columns("-k --keys", "Columns in which duplicates must be equal."),
+      {
+        names = "--threshold",
+        value = "P",
+        convert = tonumber,
+        help = "The least probability at which two rows are linked; by default, 0.5.",
+      },
+      { names = "--pairs", help = "List the links and their scores, for review." },
+      { names = "--id", value = "COLUMN", help = "Name the rows of pairs by this column." },
+      { names = "--never-merge", value = "FILE", help = "Pairs to keep apart, as --pairs lists them." },
+      { names = "--merge", help = "Give one record for each cluster." },
+      {
+        names = "--rule",
+        value = "RULE",
+        many = true,
+        help = 'Merge, with a rule for a column, such as "longest(name)".',
+      },
+      { names = "--values", value = "COLUMN", help = "List one column's variant spellings instead." },
+      output,
+      write,
+    },
+    examples = { "limpa cluster contacts.csv --pairs", "limpa cluster contacts.csv --merge -o people.csv" },
+  },
+  {
     name = "clean",
     summary = "Apply a file of fillClean rules.",
     flags = {

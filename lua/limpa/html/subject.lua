@@ -1,6 +1,7 @@
 -- Gathers what a page tells: a profile, or the counts and samples of one run.
 local accounts = require "limpa.accounts"
 local caching = require "limpa.caching"
+local clusters = require "limpa.clusters"
 local core = require "limpa.core"
 local declare = require "limpa.declare"
 local plan = require "limpa.plan"
@@ -15,7 +16,7 @@ local plan = require "limpa.plan"
 ---@field title string
 ---@field profile? limpa.Profile the rest is there only if this is not
 ---@field steps? limpa.Step[]
----@field samples? table<"result"|"changes"|"rejects"|"failures", limpa.Sample?>
+---@field samples? table<"result"|"changes"|"rejects"|"failures"|"clusters"|"sizes", limpa.Sample?>
 ---@field lacksChanges? boolean a cache did not keep them
 
 local subject = {}
@@ -72,19 +73,43 @@ local function failures_before(data)
     or nil
 end
 
+---The rows that the last search on the way to `data` put with others, and how many they are.
+---@param data limpa.Dataset
+---@return limpa.Dataset? rows with the cluster first
+---@return limpa.Dataset? sizes
+local function clusters_before(data)
+  local found
+  plan.walk(data, function(step, details)
+    found = found or details.operator == "cluster_duplicates" and step
+  end)
+  if not found then
+    return nil
+  end
+  local given = core.details(found).options
+  local field, rows = given.clusterField, clusters.with_company(found, given.clusterField, "writeHTML")
+  local sizes = ("count(distinct %s) as clusters, count(*) as members"):format(clusters.quote(field))
+  local names = { field, plan.unpack(given.fieldNames) }
+  return plan.node("project", { fieldNames = names }, { rows }),
+    declare.member "group"(rows, { aggregations = sizes })
+end
+
 ---@param about limpa.PageSubject
 local function add_run(about)
   local data = about.data
   local changes, is_whole = caching.journal(data, "changes")
   local failures = failures_before(data)
-  local names = { "result", "changes", "rejects", failures and "failures" }
+  local names = { "result", "changes", "rejects", failures and "failures" or nil }
   local roots = {
     plan.node("count_all", {}, { data }),
     collector(data, RESULT_ROWS),
     collector(assorted(changes, { "step", "field" }), MOST_ROWS),
     collector(caching.rejects(data), MOST_ROWS),
-    failures and collector(failures, MOST_ROWS),
+    failures and collector(failures, MOST_ROWS) or nil,
   }
+  local members, sizes = clusters_before(data)
+  for name, rows in pairs { clusters = members, sizes = sizes } do
+    names[#names + 1], roots[#roots + 1] = name, collector(rows, MOST_ROWS)
+  end
   about.samples, about.lacksChanges = {}, not is_whole
   plan.run_aside(roots, function(run)
     about.steps = accounts.list(accounts.last_step(run, data))

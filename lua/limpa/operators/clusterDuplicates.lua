@@ -1,3 +1,4 @@
+local clusters = require "limpa.clusters"
 local columns = require "limpa.columns"
 local core = require "limpa.core"
 local declare = require "limpa.declare"
@@ -31,20 +32,22 @@ end
 ---@param to "id"|"row"
 ---@return limpa.Dataset
 local function translate(pairs, data, given, to)
-  local step, names = given.step, core.names(pairs)
-  local hidden = { id = expression.hidden_name(), row = expression.hidden_name() }
-  local rows = data
-    :selectFields({ fieldNames = given.idField, step = step })
-    :remapFields({ rename = { [given.idField] = hidden.id }, step = step })
-    :addSequence { field = hidden.row, step = 1 }
+  local step, id = given.step, expression.hidden_name()
+  local field = columns.resolve(data, { given.idField }, step)[1]
+  local ids = clusters.chain(data, step, {
+    { "selectFields", { fieldNames = field } },
+    { "remapFields", { rename = { [field] = id } } },
+  })
+  local rows, row = clusters.numbered(ids, step)
+  local names, from, into = core.names(pairs), to == "id" and row or id, to == "id" and id or row
   for _, side in ipairs(SIDES) do
-    local keys = { { side, to == "id" and hidden.row or hidden.id } }
-    pairs = pairs
-      :join(rows, { joinKeys = keys, step = step })
-      :removeFields({ fieldNames = side, step = step })
-      :remapFields { rename = { [hidden[to]] = side }, step = step }
+    pairs = clusters.chain(pairs, step, {
+      { "join", { joinKeys = { { side, from } } }, rows },
+      { "removeFields", { fieldNames = side } },
+      { "remapFields", { rename = { [into] = side } } },
+    })
   end
-  return pairs:selectFields { fieldNames = names, step = step }
+  return clusters.chain(pairs, step, { { "selectFields", { fieldNames = names } } })
 end
 
 ---@param data limpa.Dataset
@@ -55,7 +58,7 @@ local function vetoes_of(data, given)
   if not vetoes or #core.names(vetoes) == 0 then
     return nil
   end
-  vetoes = vetoes:selectFields { fieldNames = SIDES, step = given.step }
+  vetoes = clusters.chain(vetoes, given.step, { { "selectFields", { fieldNames = SIDES } } })
   return given.idField and translate(vetoes, data, given, "row") or vetoes
 end
 

@@ -83,7 +83,7 @@ static uint32_t step_back(const Sketch *sketches, Walk *walks, uint32_t count) {
   return going;
 }
 
-uint32_t blocking_candidates(const Blocking *blocking, uint32_t row, unsigned bar, Pair *pairs) {
+uint32_t blocking_candidates(const Blocking *blocking, uint32_t row, Pair *pairs) {
   const Sketch *sketches = blocking->sketches.rows;
   Walk walks[MOST_RULES];
   Shortlist list = {0};
@@ -94,13 +94,15 @@ uint32_t blocking_candidates(const Blocking *blocking, uint32_t row, unsigned ba
     count = step_back(sketches, walks, count);
     for (uint32_t i = 0; i < count; i++) {
       uint64_t points = resemblance(&sketches[row], &sketches[walks[i].row]);
-      if (points >= bar)
+      if (points >= blocking->sieve.least_resemblance)
         consider(&list, points << 32 | walks[i].row);
     }
   }
   for (uint32_t i = 0; i < list.count; i++) {
     pairs[found] = (Pair){(uint32_t)list.entries[i], row};
     found +=
+        sieve_points(&blocking->sieve, &blocking->sketches, pairs[found]) >=
+            blocking->sieve.least_points &&
         roster_group(blocking->roster, pairs[found].left) == roster_group(blocking->roster, row);
   }
   return found;

@@ -5,7 +5,7 @@
 #ifndef LIMPA_KERNELS_LINKAGE_BLOCKING_H
 #define LIMPA_KERNELS_LINKAGE_BLOCKING_H
 
-#include "kernels/linkage/sketch.h"
+#include "kernels/linkage/sieve.h"
 
 enum { MOST_RULES = 48, MOST_PARTS = 6, MOST_CANDIDATES = 8 };
 
@@ -20,6 +20,7 @@ typedef struct BlockingRule {
 typedef struct Blocking {
   const Roster *roster;
   Sketches sketches;
+  Sieve sieve;
   BlockingRule rules[MOST_RULES];
   uint32_t rule_count;
   uint32_t reach; /* how far back a row looks */
@@ -43,8 +44,8 @@ void blocking_keys(const Blocking *blocking, const BlockingRule *rule, uint32_t 
 /* Chains those rows. From one thread at a time, in the order of the rows. */
 Status chainer_add(Chainer *chainer, const BlockingRule *rule, uint32_t first, const Keys *keys);
 
-/* Writes up to MOST_CANDIDATES pairs of `row` and an earlier row, with a resemblance of at least
- * `bar`, and gives how many. From any thread. */
-uint32_t blocking_candidates(const Blocking *blocking, uint32_t row, unsigned bar, Pair *pairs);
+/* Writes up to MOST_CANDIDATES pairs of `row` and an earlier row, that pass the sieve, and gives
+ * how many. From any thread. */
+uint32_t blocking_candidates(const Blocking *blocking, uint32_t row, Pair *pairs);
 
 #endif

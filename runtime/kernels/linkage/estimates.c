@@ -11,23 +11,25 @@ static const double USUAL[LEVEL_SAME + 1] = {
 
 enum { USUAL_PAIRS = 20 };
 
-/* In a name, duplicates differ at most so many times as often as is usual. */
-#define MOST_RENAMED 4
+/* In a name, at most this share of duplicates are at each level. */
+static const double MOST_RENAMED[LEVEL_SAME] = {
+    [LEVEL_DIFFERENT] = 0.15,  [LEVEL_FAINT] = 0.04, [LEVEL_PARTLY] = 0.08,
+    [LEVEL_RENUMBERED] = 0.02, [LEVEL_ALIKE] = 0.2,  [LEVEL_SWAPPED] = 0.2,
+    [LEVEL_CLOSE] = 0.3,       [LEVEL_TYPO] = 0.15};
 
-/* And at least this share of them agree on it closely. */
-#define LEAST_NAMED 0.5
+/* And at least this share of them keep it; or this, if a number stands for the name. */
+#define LEAST_NAMED 0.35
+#define LEAST_NUMBERED 0.7
+#define BENEFIT_OF_DOUBT 0.1 /* in pairs */
 
 #define COMMON_LEVEL 0.02
 
+/* The odds that a column is unrelated, before any pair is seen, and the surest that it can be. */
+#define UNRELATED_BITS (-2)
+#define MOST_UNRELATED 0.8
+
 /* However many of the pairs at a level seem to be duplicates, this share may be strangers. */
 #define LEAST_STRANGERS 0.05
-
-static double sum_levels(const double *counts, unsigned first, unsigned end) {
-  double sum = 0;
-  for (unsigned level = first; level < end; level++)
-    sum += counts[level];
-  return sum;
-}
 
 /* About how many of all pairs are at a level. Equal values are counted. For a level too rare to
  * show among the random pairs, the guess is that near misses are a few times as common as those. */
@@ -81,7 +83,7 @@ double share_differing(const Learning *learning, const Kinship *kinship, uint32_
   double differing = 0;
   for (unsigned level = LEVEL_DIFFERENT; level < LEVEL_SAME; level++)
     differing += level_agrees(learning, column, level) ? 0 : kinship->tallies[column][level];
-  return differing / (sum_levels(kinship->tallies[column], LEVEL_DIFFERENT, LEVELS) + 1);
+  return differing / (sum_levels(kinship->tallies[column], LEVEL_DIFFERENT, LEVELS) + 1e-9);
 }
 
 /* Spreads the share of equal values over the rarities: by the rows that have each, and the tally.
@@ -97,64 +99,104 @@ static void spread_equal(const Attribute *attribute, const double *tally, double
   }
 }
 
+/* Some columns, such as the date of an order, have nothing to do with which thing a row is. */
+static double chance_of_unrelated(const Learning *learning, const Kinship *kinship,
+                                  uint32_t column) {
+  if (learning->model.roster->attributes[column].is_name)
+    return 0;
+  double bits = UNRELATED_BITS;
+  for (unsigned level = LEVEL_DIFFERENT; level < LEVELS; level++) {
+    double usual = USUAL[min_size(level, LEVEL_SAME)];
+    bits +=
+        kinship->tallies[column][level] * bits_of_odds(learning->by_chance[column][level] / usual);
+  }
+  return least_of(probability_of_bits(bits), MOST_UNRELATED);
+}
+
 /* The share of a kinship's pairs at each level: Fellegi and Sunter's m. Where they are apart, they
- * are expected to be as strangers are, and agree no more often. */
-static void estimate_shares(const Learning *learning, uint32_t column, const double *tally,
-                            bool apart, double *shares) {
-  const double *chances = learning->by_chance[column], *usual = apart ? chances : USUAL;
+ * are expected to be as strangers are, and agree no more often; but phrases, such as a family's
+ * full names, may be alike. */
+static void estimate_shares(const Learning *learning, const Kinship *kinship, uint32_t column,
+                            bool learn, double leeway, double *shares) {
+  static const ByLevel NOTHING;
+  const double *chances = learning->by_chance[column];
+  const double *tally = learn ? kinship->tallies[column] : NOTHING;
+  bool apart = kinship->apart[column];
+  double as_strangers = apart ? 1 : leeway * chance_of_unrelated(learning, kinship, column);
   double seen = sum_levels(tally, LEVEL_DIFFERENT, LEVELS);
   for (unsigned level = LEVEL_DIFFERENT; level <= LEVEL_SAME; level++) {
     double count = sum_levels(tally, level, level == LEVEL_SAME ? LEVELS : level + 1);
-    shares[level] = (count + USUAL_PAIRS * usual[level]) / (seen + USUAL_PAIRS);
+    double usual = as_strangers * chances[level] + (1 - as_strangers) * USUAL[level];
+    shares[level] = (count + USUAL_PAIRS * usual) / (seen + USUAL_PAIRS);
   }
   spread_equal(&learning->model.roster->attributes[column], tally, shares);
-  for (unsigned level = LEVEL_DIFFERENT; apart && level < LEVELS; level++)
+  unsigned first = learning->model.roster->attributes[column].is_phrase ? LEVEL_TYPO : LEVEL_ALIKE;
+  for (unsigned level = first; apart && level < LEVELS; level++)
     if (level_agrees(learning, column, level))
       shares[level] = chances[level];
 }
 
-/* Long names, such as titles, may have less in common and yet be one. */
+/* Long names, such as titles, may have less in common and yet be one. So may a lone column's, as
+ * rows that agree on it fully are copies and teach nothing. */
 static bool keeps_name(const Learning *learning, uint32_t column, unsigned level) {
-  if (learning->model.roster->attributes[column].is_long)
+  const Roster *roster = learning->model.roster;
+  if (roster->attributes[column].is_long || roster->compared == 1)
     return level >= LEVEL_PARTLY && level != LEVEL_RENUMBERED;
-  return level > LEVEL_ALIKE && level_agrees(learning, column, level);
+  return level >= LEVEL_TYPO && level_agrees(learning, column, level);
 }
 
-static void limit_renaming(const Learning *learning, uint32_t column, double *shares) {
-  for (unsigned level = LEVEL_DIFFERENT; level < LEVEL_SAME; level++)
-    if (!keeps_name(learning, column, level))
-      shares[level] = least_of(shares[level], MOST_RENAMED * USUAL[level]);
-}
-
-/* How many duplicates the pairs that agree on each name can vouch for. */
-static double credible_pairs(const Learning *learning, const Kinship *duplicates) {
+double credibility(const Learning *learning) {
   const Roster *roster = learning->model.roster;
   double share = 1;
   for (uint32_t column = 0; column < roster->width; column++) {
-    const double *tally = duplicates->tallies[column];
-    double named = 1;
+    const double *tally = learning->model.kinships[DUPLICATES].tallies[column];
+    double least = roster->attributes[column].kind == KIND_TEXT ? LEAST_NAMED : LEAST_NUMBERED;
+    double named = 0, all = sum_levels(tally, LEVEL_DIFFERENT, LEVELS);
     for (unsigned level = LEVEL_DIFFERENT; level < LEVELS; level++)
       named += keeps_name(learning, column, level) ? tally[level] : 0;
     if (roster->attributes[column].is_name)
       share =
-          least_of(share, named / (sum_levels(tally, LEVEL_DIFFERENT, LEVELS) + 1) / LEAST_NAMED);
+          least_of(share, (named / least + most_of(1 - all, BENEFIT_OF_DOUBT)) / most_of(all, 1));
   }
-  return duplicates->pairs * share;
+  return share;
+}
+
+/* From 0 to 1: how well a telling column besides the names bears the duplicates out. Only then may
+ * other columns be put down as unrelated. */
+static double corroboration(const Learning *learning) {
+  const Roster *roster = learning->model.roster;
+  double best = 0, pairs = 0;
+  for (uint32_t column = 0; column < roster->width; column++)
+    best = most_of(best, roster->attributes[column].information);
+  for (uint32_t column = 0; column < roster->width; column++) {
+    const Attribute *attribute = &roster->attributes[column];
+    const double *tally = learning->model.kinships[DUPLICATES].tallies[column];
+    if (!attribute->is_name && attribute->information > TELLING * best)
+      pairs = most_of(pairs, sum_levels(tally, LEVEL_TYPO, LEVELS) -
+                                 sum_levels(tally, LEVEL_DIFFERENT, LEVEL_TYPO));
+  }
+  return pairs / (pairs + USUAL_PAIRS / 4.0);
+}
+
+static void limit_renaming(const Learning *learning, uint32_t column, double credible,
+                           double *shares) {
+  for (unsigned level = LEVEL_DIFFERENT; level < LEVEL_SAME; level++)
+    if (!keeps_name(learning, column, level))
+      shares[level] = least_of(shares[level], MOST_RENAMED[level] * credible);
 }
 
 void estimate_kinship(const Learning *learning, Kinship *kinship, bool learn) {
-  static const ByLevel NOTHING;
   const Roster *roster = learning->model.roster;
   bool are_duplicates = kinship == &learning->model.kinships[DUPLICATES];
-  double pairs = are_duplicates ? credible_pairs(learning, kinship) + 0.25 : kinship->pairs;
-  pairs *= learning->stride;
+  double credible = are_duplicates ? credibility(learning) : 1;
+  double leeway = are_duplicates && learn ? credible * credible * corroboration(learning) : 1;
+  double pairs = (kinship->pairs * credible + 0.25 * are_duplicates) * learning->stride;
   kinship->prior = bits_of_odds(pairs / most_of((double)roster->pairs - pairs, pairs));
   for (uint32_t column = 0; column < roster->width; column++) {
     ByLevel shares;
-    estimate_shares(learning, column, learn ? kinship->tallies[column] : NOTHING,
-                    kinship->apart[column], shares);
+    estimate_shares(learning, kinship, column, learn, leeway, shares);
     if (are_duplicates && roster->attributes[column].is_name)
-      limit_renaming(learning, column, shares);
+      limit_renaming(learning, column, credible, shares);
     for (unsigned level = LEVEL_DIFFERENT; level < LEVELS; level++)
       kinship->weights[column][level] =
           bits_of_odds(shares[level] / learning->by_chance[column][level]);

@@ -85,7 +85,24 @@ static double fewest_credible(const Learning *learning, const Kinship *relatives
   double share = 1;
   for (uint32_t i = 0; i < learning->model.roster->width; i++)
     share *= relatives->apart[i] ? share_differing(learning, duplicates, i) : 1;
-  return duplicates->pairs * most_of(share, LEAST_SHARE);
+  return duplicates->pairs * credibility(learning) * most_of(share, LEAST_SHARE);
+}
+
+/* Where duplicates never agree in some columns, such as notes, relatives that are apart there may
+ * have taken them over. */
+static void reclaim_duplicates(Learning *learning) {
+  Model *model = &learning->model;
+  Kinship *duplicates = &model->kinships[DUPLICATES];
+  for (Kinship *kin = model->kinships + FIRST_RELATIVES; kin < model->kinships + model->count;
+       kin++) {
+    if (are_still_relatives(learning, kin))
+      continue;
+    for (uint32_t column = 0; column < model->roster->width; column++)
+      for (unsigned level = 0; level < LEVELS; level++)
+        duplicates->tallies[column][level] += kin->tallies[column][level];
+    duplicates->pairs += kin->pairs;
+    kin->pairs = 0;
+  }
 }
 
 static void drop_extinct(Learning *learning, bool strictly) {
@@ -102,6 +119,8 @@ static void drop_extinct(Learning *learning, bool strictly) {
 void learning_round(Learning *learning, unsigned round) {
   Model *model = &learning->model;
   expect(learning);
+  if (round >= FIRST_FREE_ROUND)
+    reclaim_duplicates(learning);
   drop_extinct(learning, round >= FIRST_CULL);
   estimate_chances(learning);
   if (round >= FIRST_SEARCH && round <= LAST_SEARCH && model->count < MOST_KINSHIPS)

@@ -7,6 +7,9 @@
 
 enum { LEARNING_ROUNDS = 40 };
 
+/* A column is telling if it has this share of the best one's information. */
+#define TELLING 0.8
+
 typedef struct Learning {
   Model model;
   uint32_t stride;    /* the sample is one row in so many */
@@ -35,6 +38,13 @@ static inline void tally_levels(ByLevel *tallies, uint32_t width, const uint8_t 
     tallies[i][levels[i]] += amount;
 }
 
+static inline double sum_levels(const double *counts, unsigned first, unsigned end) {
+  double sum = 0;
+  for (unsigned level = first; level < end; level++)
+    sum += counts[level];
+  return sum;
+}
+
 Status learning_start(Learning *learning, Arena *arena);
 
 /* Call it for each round in order. */
@@ -51,6 +61,9 @@ bool level_agrees(const Learning *learning, uint32_t column, unsigned level);
 /* The share of a kinship's pairs whose values in a column do not agree. */
 double share_differing(const Learning *learning, const Kinship *kinship, uint32_t column);
 
+/* The share of the supposed duplicates that those which keep their names can vouch for. */
+double credibility(const Learning *learning);
+
 /* Unless it is to `learn`, its tallies are left aside, and what is usual stands for them. */
 void estimate_kinship(const Learning *learning, Kinship *kinship, bool learn);
 
@@ -58,5 +71,8 @@ void estimate_kinship(const Learning *learning, Kinship *kinship, bool learn);
 
 /* Looks among the pairs that pass for duplicates for a kind that cannot be, and adds it. */
 void find_relatives(Learning *learning, unsigned round);
+
+/* False if the pairs that a kinship has drawn to itself are plainly duplicates. */
+bool are_still_relatives(const Learning *learning, const Kinship *kinship);
 
 #endif

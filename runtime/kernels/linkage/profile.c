@@ -5,7 +5,13 @@
 #include "values/similarity.h"
 #include "values/words.h"
 
-enum { LONG_VALUE = 32, MOST_INFORMATION = 14, FEWEST_NAMES = 30, MANY_ROWS = 50 };
+enum {
+  LONG_VALUE = 32,
+  MOST_INFORMATION = 14,
+  FEWEST_NAMES = 30,
+  MANY_ROWS = 50,
+  MANY_DAYS = 1000
+};
 
 unsigned value_rarity(const Value *value) {
   return (unsigned)min_size(binary_digits((value->rows - 1) / 2), RARITIES - 1);
@@ -64,8 +70,9 @@ static bool is_label(const Attribute *attribute) {
   uint32_t count = attribute_count(attribute);
   if (count < 2 || count < attribute->rows || is_wordy(attribute))
     return false;
-  return count >= MANY_ROWS || one_slip_apart(value_text(attribute_value(attribute, 0)),
-                                              value_text(attribute_value(attribute, 1)));
+  return count >= (attribute->kind == KIND_DATE ? MANY_DAYS : MANY_ROWS) ||
+         one_slip_apart(value_text(attribute_value(attribute, 0)),
+                        value_text(attribute_value(attribute, 1)));
 }
 
 static void judge_attribute(Attribute *attribute, double rows) {
@@ -85,7 +92,7 @@ static void judge_attribute(Attribute *attribute, double rows) {
 /* Words that most rows have, and that are neither categories nor street addresses. */
 static bool could_be_name(const Attribute *attribute, uint32_t rows) {
   bool is_varied = attribute->collision * FEWEST_NAMES < 1 ||
-                   2ULL * attribute_count(attribute) > attribute->rows;
+                   3ULL * attribute_count(attribute) > attribute->rows;
   return is_wordy(attribute) && is_varied && 2 * attribute->rows > rows &&
          2 * attribute->numbered < attribute_count(attribute);
 }

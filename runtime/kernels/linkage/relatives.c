@@ -1,29 +1,63 @@
-/* Proposes kinds of relatives. A pair that passes for duplicates, though it differs in a name or in
- * most of what the columns tell, is tried as a pattern; the pattern that most such pairs follow
- * becomes a kinship. Learning then shows whether it explains them better. */
+/* Proposes kinds of relatives. A pair that passes for duplicates, though it could be relatives, is
+ * tried as a pattern; the pattern that most such pairs follow becomes a kinship. Learning then
+ * shows whether it explains them better. */
+#include "kernels/linkage/bits.h"
 #include "kernels/linkage/learning.h"
 #include "kernels/random.h"
 
 enum { TRIALS = 12, MOST_SUSPECTS = 512 };
 
-#define LEAST_BELIEF 0.05
+#define LEAST_BELIEF 0.05 /* beside the surest suspect */
 #define MOST_APART 0.55
 
 static bool differs(const Learning *learning, const uint8_t *levels, uint32_t column) {
   return levels[column] != LEVEL_MISSING && !level_agrees(learning, column, levels[column]);
 }
 
+/* What a pair, or a kind of pair, has in each column. */
+typedef struct Portrait {
+  double all, apart;      /* information */
+  double best, best_same; /* the most that one column has, names aside; and one that agrees */
+  bool is_renamed;
+} Portrait;
+
+static void portray(Portrait *portrait, const Attribute *attribute, bool is_apart, bool is_same) {
+  portrait->all += attribute->information;
+  portrait->apart += is_apart ? attribute->information : 0;
+  portrait->is_renamed |= is_apart && attribute->is_name;
+  if (!attribute->is_name) {
+    portrait->best = most_of(portrait->best, attribute->information);
+    portrait->best_same = most_of(portrait->best_same, is_same ? attribute->information : 0);
+  }
+}
+
+/* Relatives differ in a name, or are namesakes: they differ in most else, and nothing as telling as
+ * a phone number says otherwise. */
+static bool shows_relatives(const Portrait *portrait) {
+  return portrait->is_renamed || (portrait->apart > MOST_APART * portrait->all &&
+                                  portrait->best_same < TELLING * portrait->best);
+}
+
 static bool could_be_relatives(const Learning *learning, const uint8_t *levels) {
   const Roster *roster = learning->model.roster;
-  double apart = 0, all = 0;
+  Portrait portrait = {0};
+  for (uint32_t i = 0; i < roster->width; i++)
+    portray(&portrait, &roster->attributes[i], differs(learning, levels, i),
+            levels[i] >= LEVEL_SAME);
+  return shows_relatives(&portrait);
+}
+
+bool are_still_relatives(const Learning *learning, const Kinship *kinship) {
+  const Roster *roster = learning->model.roster;
+  Portrait portrait = {0};
   for (uint32_t i = 0; i < roster->width; i++) {
-    const Attribute *attribute = &roster->attributes[i];
-    if (differs(learning, levels, i) && attribute->is_name)
-      return true;
-    apart += differs(learning, levels, i) ? attribute->information : 0;
-    all += attribute->information;
+    const double *tally = kinship->tallies[i];
+    bool is_same =
+        2 * sum_levels(tally, LEVEL_SAME, LEVELS) > sum_levels(tally, LEVEL_DIFFERENT, LEVELS);
+    portray(&portrait, &roster->attributes[i], share_differing(learning, kinship, i) > 0.4,
+            is_same);
   }
-  return apart > MOST_APART * all;
+  return shows_relatives(&portrait);
 }
 
 static bool follows(const Learning *learning, const uint8_t *levels, const uint8_t *pattern) {
@@ -39,9 +73,14 @@ typedef struct Suspects {
 } Suspects;
 
 static void draw_suspects(const Learning *learning, unsigned round, Suspects *suspects) {
+  double surest = 0;
+  for (size_t pair = 0; pair < learning_pairs(learning); pair++)
+    if (learning->beliefs[pair] > surest &&
+        could_be_relatives(learning, learning_levels(learning, pair)))
+      surest = learning->beliefs[pair];
   suspects->all = 0;
   for (size_t pair = 0; pair < learning_pairs(learning); pair++) {
-    if (learning->beliefs[pair] < LEAST_BELIEF ||
+    if (learning->beliefs[pair] <= LEAST_BELIEF * surest ||
         !could_be_relatives(learning, learning_levels(learning, pair)))
       continue;
     size_t seen = suspects->all++;

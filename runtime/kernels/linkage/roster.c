@@ -5,7 +5,7 @@
 #include "table/cell_value.h"
 #include "values/words.h"
 
-enum { MOST_WORD_BITS = 18 };
+enum { MOST_WORD_BITS = 16 };
 
 Status roster_init(Roster *roster, Host *host, uint32_t width, Arena *arena) {
   Attribute *attributes = ARENA_ZEROED(arena, Attribute, width);

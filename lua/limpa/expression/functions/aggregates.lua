@@ -4,6 +4,7 @@
 ---@class limpa.AggregateForm
 ---@field aggregate string
 ---@field second? "fraction"|"by"|"separator" the field that a second argument gives
+---@field rank? "length"|"truth" what the one argument is ranked by
 ---@field fraction? string
 ---@field separator? string
 
@@ -113,6 +114,29 @@ return {
     example = "max_by(x, key)",
     gives = "50",
     form = { aggregate = "max", second = "by" },
+  },
+  {
+    signature = "longest(x)",
+    summary = "The first of the values with the most characters.",
+    example = "longest(x)",
+    gives = "30",
+    form = { aggregate = "max", rank = "length" },
+  },
+  {
+    signature = "any(x)",
+    also = "bool_or",
+    summary = "True if any value is, spelled as it was: `yes` beats `no`.",
+    example = "any(x > 40)",
+    gives = "true",
+    form = { aggregate = "max", rank = "truth" },
+  },
+  {
+    signature = "every(x)",
+    also = "bool_and",
+    summary = "False if any value is, spelled as it was.",
+    example = "every(x > 40)",
+    gives = "false",
+    form = { aggregate = "min", rank = "truth" },
   },
   {
     signature = "string_agg(x, separator?)",
