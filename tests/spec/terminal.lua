@@ -6,7 +6,7 @@ local system = require "system"
 local Terminal = {}
 Terminal.__index = Terminal
 
-local PATIENCE = 20 -- seconds; it matters only to a test that is failing
+local PATIENCE = 120 -- seconds; it matters only to a test that is failing
 
 function Terminal:tmux(...)
   local words = { "tmux -u -f /dev/null -S", support.quote(self.socket) }

@@ -10,6 +10,7 @@ n,x,s,d,t,b,j
 9223372036854775807,1e300," a,""b"" ",0001-01-01,9999-12-31 23:59:59,no,[]
 ,0,,,,,
 ]]
+local source = dr.readDelimitedText { text = TABLE }
 local ATOMS = {}
 for atom in
   ([[n x s d t b j null true 0 1 -1 2 0.5 40 400 -9223372036854775808 1e18 1e-300 '' 'é' '%a_'
@@ -54,10 +55,9 @@ return {
   seeds = seeds,
   check = function(input)
     local expression = (input:byte() == 0 and build(input) or input) .. "\nas result"
-    local written = support.steady(function()
-      return dr.readDelimitedText({ text = TABLE })
-        :deriveFields({ derivedFields = expression })
-        :toText()
+    local data = support.try(dr.deriveFields, source, { derivedFields = expression })
+    local written = data and support.steady(function()
+      return data:toText()
     end)
     if written then
       dr.readDelimitedText({ text = written, fieldSeparator = "," }):count()
