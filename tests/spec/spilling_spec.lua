@@ -11,6 +11,9 @@ local SETTINGS = {
 
 local ROOMY = { memoryLimit = "3MB" }
 
+-- That sanitizer is very slow, and has nothing to find in one thread.
+local SEEKS_RACES = support.read(support.build .. "/CMakeCache.txt"):find "SANITIZE:STRING=thread"
+
 local function make_file(name, header, count, make_line)
   local generator, lines = support.random(count), { header }
   for row = 1, count do
@@ -78,10 +81,13 @@ end
 local function spills(make, changed, may_fail)
   local expected = outcome(make)
   assert.equal(may_fail or false, expected:find "\nfailed: " ~= nil, expected:sub(1, 300))
-  for _, settings in ipairs(SETTINGS) do
+  for _, settings in ipairs(SEEKS_RACES and { SETTINGS[2] } or SETTINGS) do
     under_limit(support.merge(settings, changed), function()
       assert_same(expected, outcome(make))
     end)
+  end
+  if SEEKS_RACES then
+    return expected
   end
   under_limit(support.merge(SETTINGS[1], changed, { tempDirectory = path .. ".none" }), function()
     support.contains(outcome(make):sub(1, 1000), "failed: ", "temporary")
@@ -158,12 +164,15 @@ describe("under a memory limit,", function()
     end)
 
     it("divides again partitions that are still too large", function()
-      spills(function()
+      local function make()
         return data()
-          :join(support.csv "n\n1\n2\n3\n4\n5\n6\n7\n8\n", { joinMode = "CROSS" })
-          :deriveFields { derivedFields = "concat(id, repeat(n, 150)) as id" }
-          :removeDuplicates { groupKeys = "id" }
-          :selectFields { fieldNames = "n" }
+          :deriveFields { derivedFields = "concat(word, id % 3, repeat('-', 2000)) as word" }
+          :removeDuplicates { groupKeys = "word" }
+          :selectFields { fieldNames = "id" }
+      end
+      local expected = outcome(make)
+      under_limit({ threads = 1, batchBytes = 1000, memoryLimit = "1MB" }, function()
+        assert_same(expected, outcome(make))
       end)
     end)
   end)
