@@ -18,7 +18,7 @@ static Status finish(Task *task, Batch *batch) {
 }
 
 static uint64_t tasks_per_measure(const GroupValues *values) {
-  return (grouping_count(&values->grouping) + GROUPS_PER_TASK - 1) / GROUPS_PER_TASK;
+  return parts_for(grouping_count(&values->grouping), GROUPS_PER_TASK);
 }
 
 static Status keep_results(Task *task, Batch *batch) {

@@ -93,6 +93,9 @@ Status node_columns(Node *node, const Node *input, const Option *names, Columns 
                     Error *error);
 Status node_all_columns(Node *node, const Node *input, Columns *columns);
 
+/* The input's columns that are not among `excluded`, in their order, in `node`'s arena. */
+Status node_other_columns(Node *node, const Node *input, Columns excluded, Columns *others);
+
 /* Settles the Traits of some of a node's columns, reading as little of the data as that takes.
  * Call it before using a spelling, and for many columns at once: each call may be a pass. */
 Status node_settle(Node *input, Columns columns, Error *error);
@@ -127,6 +130,12 @@ static inline void node_clear_fields(Node *node) {
 /* Appends a column that is passed on from an input, maybe renamed. The name is not copied.
  * A name that is taken is an error. */
 Status node_add_field(Node *node, Field field, Error *error);
+
+/* Appends these columns of an input to the output's. */
+Status node_add_fields(Node *node, const Node *input, Columns columns, Error *error);
+
+/* Makes the output the first `count` columns of the first input, without the hidden ones after. */
+Status node_keep_first_fields(Node *node, uint32_t count, Error *error);
 
 /* Appends a column of new values. The name is copied. See node_renew_field for `kind`. */
 Status node_new_field(Node *node, const char *name, Kind kind, Error *error);

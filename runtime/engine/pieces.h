@@ -19,4 +19,18 @@ typedef Status (*PieceFunction)(Task *task, Batch *piece, void *cursor, bool *is
 /* Sends pieces downstream until the last, which it leaves in `batch`. */
 Status task_make_pieces(Task *task, Batch *batch, PieceFunction make, void *cursor);
 
+/* From a PieceFunction: narrows the piece to as many rows, from `done` on, as can be given so many
+ * more columns in bounded memory, and moves `done` past them. */
+static inline Status piece_take_rows(Task *task, Batch *piece, uint32_t added_columns,
+                                     uint32_t *done, bool *is_last) {
+  size_t most = piece_bytes(task) / (sizeof(Cell) * (added_columns + 1)) + 1;
+  uint32_t first = *done, count = (uint32_t)min_size(piece->count - first, most);
+  *done += count;
+  *is_last = *done == piece->count;
+  if (count == piece->count)
+    return OK;
+  const uint32_t *rows = consecutive_ids(task->scratch, first, count);
+  return rows ? batch_select(piece, rows, count) : ERR_MEMORY;
+}
+
 #endif

@@ -9,9 +9,7 @@ static Status skip_sent_rows(Task *task, Batch *batch) {
   if (first >= own->to_skip)
     return OK;
   uint32_t skipped = (uint32_t)min_size(own->to_skip - first, batch->count);
-  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count - skipped);
-  for (uint32_t row = skipped; rows && row < batch->count; row++)
-    rows[row - skipped] = row;
+  const uint32_t *rows = consecutive_ids(task->scratch, skipped, batch->count - skipped);
   return rows ? batch_select(batch, rows, batch->count - skipped) : ERR_MEMORY;
 }
 

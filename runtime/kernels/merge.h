@@ -19,8 +19,8 @@ typedef struct Merge {
   SpillFile file;
   Arena arena;
   Buffer runs; /* of Store pointers */
-  /* The runs being read: all of them, or, while they are too many, a few that go into `combined`.
-   */
+  /* The runs being read: all of them, or, while they are too many, a few that go
+   * into `combined`. */
   struct Cursor *cursors;
   uint32_t *losers;
   uint32_t first, count;

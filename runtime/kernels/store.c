@@ -8,8 +8,8 @@ typedef struct Page {
   uint32_t size, count;
 } Page;
 
-/* The list of the pages in a file goes there too, so many at a time, or it would fill the memory.
- */
+/* The list of the pages in a file goes there too, so many at a time, or it would fill
+ * the memory. */
 enum { PAGES_PER_LIST = 16 };
 
 Status spill_append(SpillFile *file, Slice bytes, uint64_t *offset, Error *error) {

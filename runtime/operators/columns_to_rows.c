@@ -2,7 +2,6 @@
  * The new rows are written straight away as standard text, which then reaches a file by memcpy. */
 #include "base/simd.h"
 #include "engine/blend.h"
-#include "engine/column_sets.h"
 #include "engine/pieces.h"
 #include "table/cell_value.h"
 #include "table/encode.h"

@@ -1,6 +1,5 @@
 /* filterRows: keeps the rows where a condition is true, or, for `.rest`, all the others. The
  * input's last few columns may be hidden ones that only the condition reads. */
-#include "engine/column_sets.h"
 #include "engine/journal.h"
 #include "expr/expression.h"
 

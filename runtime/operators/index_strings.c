@@ -5,19 +5,15 @@
 #include <stdio.h>
 
 #include "engine/journal.h"
+#include "engine/pieces.h"
 #include "engine/reading.h"
-#include "engine/widening.h"
 #include "operators/index_labels.h"
 
 /* --- Planning --- */
 
 static Status add_column(Node *node, const char *name, Slice suffix, Error *error) {
-  size_t room = strlen(name) + suffix.size + 2;
-  char *joined = ARENA_ARRAY(&node->arena, char, room);
-  if (!joined)
-    return ERR_MEMORY;
-  snprintf(joined, room, "%s_%s", name, suffix.bytes);
-  return node_new_field(node, joined, KIND_NUMBER, error);
+  const char *joined = arena_join(&node->arena, slice_of(name), SLICE("_"), suffix);
+  return joined ? node_new_field(node, joined, KIND_NUMBER, error) : ERR_MEMORY;
 }
 
 static Status plan_column(Node *node, Index *index, uint32_t i, Error *error) {

@@ -144,7 +144,7 @@ static Status begin(Step *step, Error *error) {
   JoinState *state = step->state;
   key_table_free(&state->left_keys);
   state->left_origins.size = 0;
-  step->tasks = (BUFFER_COUNT(&state->row_keys, uint32_t) + PIECE_ROWS - 1) / PIECE_ROWS;
+  step->tasks = parts_for(BUFFER_COUNT(&state->row_keys, uint32_t), PIECE_ROWS);
   return OK;
 }
 

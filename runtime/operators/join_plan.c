@@ -1,7 +1,6 @@
 #include "operators/join_plan.h"
 
 #include "engine/blend.h"
-#include "engine/column_sets.h"
 
 static Traits *traits_of(const Node *node, Side side, uint32_t column) {
   return node->inputs[side]->schema.fields[column].traits;
@@ -36,10 +35,7 @@ static Status read_key_as(Node *node, Side side, KeyColumn *key, Kind kind, Erro
   spelling->kind = kind;
   key->spelling = spelling;
   key->by_value = true;
-  const char *name = input->schema.fields[key->column].name;
-  if (kind == KIND_NUMBER)
-    return spelling_check_numbers(spelling, name, error);
-  return kind_is_moment(kind) ? spelling_check_dates(spelling, name, error) : OK;
+  return spelling_check(spelling, kind, input->schema.fields[key->column].name, error);
 }
 
 static Status lay_out_keys(Node *node, Join *join, Columns keys[2], Error *error) {
@@ -82,16 +78,9 @@ static Status choose_added(Node *node, Columns keys, Columns *added, Error *erro
 }
 
 static Status add_right_field(Node *node, Field field, Error *error) {
-  static const char suffix[] = "_right";
-  while (schema_find(&node->schema, field.name) != NO_COLUMN) {
-    size_t size = strlen(field.name);
-    char *name = arena_alloc(&node->arena, size + sizeof suffix, 1);
-    if (!name)
+  while (schema_find(&node->schema, field.name) != NO_COLUMN)
+    if (!(field.name = arena_join(&node->arena, slice_of(field.name), SLICE("_"), SLICE("right"))))
       return ERR_MEMORY;
-    memcpy(name, field.name, size);
-    memcpy(name + size, suffix, sizeof suffix);
-    field.name = name;
-  }
   return node_add_field(node, field, error);
 }
 

@@ -36,12 +36,8 @@ static Status transform(Task *task, Batch *batch) {
   uint32_t count = place_in(batch, first, limit->end) - start;
   if (count == batch->count)
     return OK;
-  uint32_t *rows = ARENA_ARRAY(task->scratch, uint32_t, count);
-  if (!rows)
-    return ERR_MEMORY;
-  for (uint32_t i = 0; i < count; i++)
-    rows[i] = start + i;
-  return task_keep_rows(task, batch, rows, count);
+  const uint32_t *rows = consecutive_ids(task->scratch, start, count);
+  return rows ? task_keep_rows(task, batch, rows, count) : ERR_MEMORY;
 }
 
 const Operator limit_rows_operator = {

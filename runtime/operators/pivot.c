@@ -4,8 +4,8 @@
  * for every such pair. A wide one is mostly empty, so it numbers only the pairs that occur, from 1,
  * and slot 0 stands for all the rest. */
 #include "operators/pivot.h"
+#include "engine/pieces.h"
 #include "engine/reading.h"
-#include "engine/widening.h"
 
 enum { WIDEST_DENSE = 16, OTHERS_NAMED = 5 };
 

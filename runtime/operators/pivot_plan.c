@@ -1,7 +1,6 @@
 #include <stdio.h>
 
 #include "engine/blend.h"
-#include "engine/column_sets.h"
 #include "engine/helper.h"
 #include "operators/pivot.h"
 #include "table/cell_value.h"

@@ -1,5 +1,4 @@
 /* selectFields and removeFields: chooses and orders columns. No cell is touched. */
-#include "engine/column_sets.h"
 #include "engine/operator.h"
 #include "kernels/sort.h"
 

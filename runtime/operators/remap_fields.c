@@ -123,13 +123,11 @@ static Status by_column(Node *node, const char *key, const Option ***values, Err
 }
 
 static Status retype(Node *node, uint32_t column, const Option *type) {
-  Kind kind = KIND_TEXT;
-  while (kind < KIND_BOOLEAN && strcmp(kind_name(kind), type->text.bytes) != 0)
-    kind++;
+
   TRY(node_renew_field(node, column, KIND_UNKNOWN));
   Traits *traits = node->schema.fields[column].traits;
   traits->spelling = spelling_as_declared(node_spelling(node->inputs[0], column));
-  traits->spelling.kind = kind;
+  traits->spelling.kind = kind_named(type->text.bytes);
   traits->by_value = true;
   Columns *retyped = &((Remapping *)node->config)->retyped;
   retyped->items[retyped->count++] = column;

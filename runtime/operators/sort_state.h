@@ -1,5 +1,5 @@
-/* What the two halves of sort share: sort.c reads and orders, and sort_output.c ranks and gathers.
- */
+/* What the two halves of sort share: sort.c reads and orders, and sort_output.c ranks
+ * and gathers. */
 #ifndef LIMPA_OPERATORS_SORT_STATE_H
 #define LIMPA_OPERATORS_SORT_STATE_H
 

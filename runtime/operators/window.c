@@ -137,7 +137,7 @@ static Status start_sliding(Step *step, const Window *window, WindowState *state
   slider_start(&state->slider, window, state->count);
   if (!(state->results = ARENA_ARRAY(&state->texts[0], Cell, state->count)))
     return ERR_MEMORY;
-  return step_tasks(step, (state->count + PLACES_PER_TASK - 1) / PLACES_PER_TASK,
+  return step_tasks(step, parts_for(state->count, PLACES_PER_TASK),
                     window->ranks ? rank_places : aggregate_places);
 }
 

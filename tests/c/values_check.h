@@ -1,5 +1,5 @@
-/* What the tests of runtime/values share: a check that names its case, and seeded random numbers.
- */
+/* What the tests of runtime/values share: a check that names its case, and seeded
+ * random numbers. */
 #ifndef LIMPA_TESTS_VALUES_CHECK_H
 #define LIMPA_TESTS_VALUES_CHECK_H
 

@@ -1,7 +1,6 @@
 /* diff: lists what differs between two tables that have been joined side by side. The options name
  * the input's columns: `keys`; `marks`, which are present where the old and the new table have the
  * row; `oldRow` and `newRow`; and, for each of the compared `fields`, `before` and `after`. */
-#include "engine/column_sets.h"
 #include "operators/audit/remarks.h"
 
 enum { OLD, NEW, CHANGED };

@@ -1,7 +1,6 @@
 /* dataQualityAnalyzer, once its tests have been computed into hidden columns that follow the first
  * `width`. Each of the option `tests` has a `name`, the `verdict` column, the `columns` that it is
  * about, and their names as its `field`. */
-#include "engine/column_sets.h"
 #include "engine/journal.h"
 #include "engine/reading.h"
 #include "operators/audit/remarks.h"

@@ -22,8 +22,8 @@ Status task_quote_row(Task *task, const Batch *batch, uint32_t row, Columns colu
 /* Appends the Remarks on one row. */
 typedef Status (*RemarkFunction)(Task *task, Batch *batch, uint32_t row, Buffer *remarks);
 
-/* Makes the batch a row for each remark: the columns `kept` of its row, then `width` of its cells.
- */
+/* Makes the batch a row for each remark: the columns `kept` of its row, then `width` of
+ * its cells. */
 Status task_remark(Task *task, Batch *batch, RemarkFunction remark, Columns kept, uint32_t width);
 
 #endif
