@@ -2,7 +2,7 @@
 #include "engine/measure_on_disk.h"
 
 #include "engine/quantities.h"
-#include "engine/spilling.h"
+#include "engine/spill/spilling.h"
 #include "kernels/kept_cell.h"
 #include "kernels/sort.h"
 

@@ -123,7 +123,6 @@ static Status by_column(Node *node, const char *key, const Option ***values, Err
 }
 
 static Status retype(Node *node, uint32_t column, const Option *type) {
-
   TRY(node_renew_field(node, column, KIND_UNKNOWN));
   Traits *traits = node->schema.fields[column].traits;
   traits->spelling = spelling_as_declared(node_spelling(node->inputs[0], column));

@@ -3,7 +3,7 @@
  * A group and a value make a slot, which the aggregates take for a group. A narrow pivot has a slot
  * for every such pair. A wide one is mostly empty, so it numbers only the pairs that occur, from 1,
  * and slot 0 stands for all the rest. */
-#include "operators/pivot.h"
+#include "operators/pivot/pivot.h"
 #include "engine/pieces.h"
 #include "engine/reading.h"
 

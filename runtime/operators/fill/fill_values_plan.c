@@ -1,5 +1,5 @@
 #include "engine/quantities.h"
-#include "operators/fill_values.h"
+#include "operators/fill/fill_values.h"
 
 /* A string is spelled as the column is, unless only a decimal point makes it a number. */
 static Status spell_given(Node *node, const Spelling *spelling, Cell *cell) {

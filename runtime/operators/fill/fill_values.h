@@ -3,8 +3,8 @@
  * For each of `columns`, `rules` says what to try in turn: the result of the call numbered
  * `statistic` among `calls`, or `known`, a model's value for each of `groups`; then `constant`;
  * then `skip`. Statistics are those of the last input, which may be the first. */
-#ifndef LIMPA_OPERATORS_FILL_VALUES_H
-#define LIMPA_OPERATORS_FILL_VALUES_H
+#ifndef LIMPA_OPERATORS_FILL_FILL_VALUES_H
+#define LIMPA_OPERATORS_FILL_FILL_VALUES_H
 
 #include "engine/measure_on_disk.h"
 

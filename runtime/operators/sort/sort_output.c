@@ -1,7 +1,7 @@
 /* The output of sort: each task sorts one bucket, ranks its rows in turn, and gathers them. */
 #include "base/simd.h"
 #include "engine/pieces.h"
-#include "operators/sort_state.h"
+#include "operators/sort/sort_state.h"
 
 enum { FETCH_AHEAD = 12 };
 

@@ -1,12 +1,12 @@
 /* What the two halves of sort share: sort.c reads and orders, and sort_output.c ranks
  * and gathers. */
-#ifndef LIMPA_OPERATORS_SORT_STATE_H
-#define LIMPA_OPERATORS_SORT_STATE_H
+#ifndef LIMPA_OPERATORS_SORT_SORT_STATE_H
+#define LIMPA_OPERATORS_SORT_SORT_STATE_H
 
 #include "engine/sorting.h"
 #include "kernels/best_rows.h"
 #include "kernels/key_table.h"
-#include "operators/sort_plan.h"
+#include "operators/sort/sort_plan.h"
 
 typedef struct SortState {
   Arena kept[MAX_THREADS]; /* by worker: packed rows, and the tails of keys */

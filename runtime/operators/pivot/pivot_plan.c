@@ -2,7 +2,7 @@
 
 #include "engine/blend.h"
 #include "engine/helper.h"
-#include "operators/pivot.h"
+#include "operators/pivot/pivot.h"
 #include "table/cell_value.h"
 
 /* --- Finding the values in the data --- */

@@ -4,8 +4,8 @@
  * `rank`, or one of `calls` with a frame: `range`, and the offsets `first` and `last`, absent if
  * unbounded and maybe in `seconds`. The column `otherwise` gives the result for a frame without
  * rows. */
-#ifndef LIMPA_OPERATORS_WINDOW_H
-#define LIMPA_OPERATORS_WINDOW_H
+#ifndef LIMPA_OPERATORS_WINDOW_WINDOW_H
+#define LIMPA_OPERATORS_WINDOW_WINDOW_H
 
 #include "engine/measure.h"
 #include "kernels/frame.h"

@@ -4,7 +4,7 @@
  * each one's place is then put in front of its rows' keys. With a limit, only the best rows of each
  * group are kept while reading. */
 #include "engine/journal.h"
-#include "operators/sort_state.h"
+#include "operators/sort/sort_state.h"
 
 /* --- Reading --- */
 

@@ -1,7 +1,7 @@
 /* sort, for rows that do not fit in memory: it writes sorted runs and merges them. Ranks are found
  * on the way out, by comparing each row with the one before. */
-#include "engine/spilling.h"
-#include "operators/sort_plan.h"
+#include "engine/spill/spilling.h"
+#include "operators/sort/sort_plan.h"
 
 typedef struct State {
   Spill spill;

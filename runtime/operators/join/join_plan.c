@@ -1,4 +1,4 @@
-#include "operators/join_plan.h"
+#include "operators/join/join_plan.h"
 
 #include "engine/blend.h"
 

@@ -1,4 +1,4 @@
-#include "engine/partition.h"
+#include "engine/spill/partition.h"
 
 #include "kernels/random.h"
 

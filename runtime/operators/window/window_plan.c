@@ -1,5 +1,5 @@
 #include "engine/quantities.h"
-#include "operators/window.h"
+#include "operators/window/window.h"
 
 /* The columns' names are exact, so they are not taken for sort keys that end in "desc". */
 static Status lay_out_order(Node *node, OrderLayout *order, Error *error) {

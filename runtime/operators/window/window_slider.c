@@ -1,6 +1,6 @@
 /* Sliding a window's frame, over all rows or over those that are in memory at one time. */
 #include "engine/quantities.h"
-#include "operators/window.h"
+#include "operators/window/window.h"
 
 Status slider_init(Slider *slider, Step *step) {
   const Window *window = step->config;

@@ -1,6 +1,6 @@
 /* What sorting in memory and sorting on disk share: the keys, and how rows are ranked. */
-#ifndef LIMPA_OPERATORS_SORT_PLAN_H
-#define LIMPA_OPERATORS_SORT_PLAN_H
+#ifndef LIMPA_OPERATORS_SORT_SORT_PLAN_H
+#define LIMPA_OPERATORS_SORT_SORT_PLAN_H
 
 #include "engine/operator.h"
 #include "kernels/ranking.h"

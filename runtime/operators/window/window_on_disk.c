@@ -4,8 +4,8 @@
  * The frame slides in rounds. Each loads a few pages, with those before and after them that their
  * frames reach, so only a frame has to fit. A running total does not even need that. */
 #include "engine/reading.h"
-#include "engine/spilling.h"
-#include "operators/window.h"
+#include "engine/spill/spilling.h"
+#include "operators/window/window.h"
 
 enum { FEWEST_PAGES = 8 };
 

@@ -1,4 +1,4 @@
-#include "engine/spilling.h"
+#include "engine/spill/spilling.h"
 
 #include "kernels/sort.h"
 

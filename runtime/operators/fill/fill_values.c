@@ -1,5 +1,5 @@
 /* Fills missing cells with a statistic of their group or a constant, or skips their rows. */
-#include "operators/fill_values.h"
+#include "operators/fill/fill_values.h"
 #include "engine/findings.h"
 #include "engine/group_values.h"
 #include "engine/journal.h"

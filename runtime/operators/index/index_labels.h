@@ -1,6 +1,6 @@
 /* The labels of indexStrings: finding them, and putting them in order. */
-#ifndef LIMPA_OPERATORS_INDEX_LABELS_H
-#define LIMPA_OPERATORS_INDEX_LABELS_H
+#ifndef LIMPA_OPERATORS_INDEX_INDEX_LABELS_H
+#define LIMPA_OPERATORS_INDEX_INDEX_LABELS_H
 
 #include "engine/measure.h"
 #include "engine/sorting.h"

@@ -1,4 +1,4 @@
-#include "operators/index_labels.h"
+#include "operators/index/index_labels.h"
 
 #include "engine/findings.h"
 #include "table/cell_value.h"

@@ -1,4 +1,4 @@
-#include "operators/sort_plan.h"
+#include "operators/sort/sort_plan.h"
 
 #include "engine/journal.h"
 #include "engine/reading.h"

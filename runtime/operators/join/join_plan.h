@@ -1,6 +1,6 @@
 /* What a join works out from its options: how keys compare, and which columns go where. */
-#ifndef LIMPA_OPERATORS_JOIN_PLAN_H
-#define LIMPA_OPERATORS_JOIN_PLAN_H
+#ifndef LIMPA_OPERATORS_JOIN_JOIN_PLAN_H
+#define LIMPA_OPERATORS_JOIN_JOIN_PLAN_H
 
 #include "engine/node.h"
 

@@ -1,6 +1,6 @@
 /* Runs on disk, as steps use them: writing sorted ones, and reading any back as one stream. */
-#ifndef LIMPA_ENGINE_SPILLING_H
-#define LIMPA_ENGINE_SPILLING_H
+#ifndef LIMPA_ENGINE_SPILL_SPILLING_H
+#define LIMPA_ENGINE_SPILL_SPILLING_H
 
 #include "engine/operator.h"
 #include "kernels/merge.h"

@@ -3,8 +3,8 @@
  * Results are put back in order by their origins, so these must rise. In the rows of one file they
  * do. From the first batch where they do not, rows get numbers in their place, and the real
  * origins wait in a file. */
-#ifndef LIMPA_ENGINE_PARTITION_H
-#define LIMPA_ENGINE_PARTITION_H
+#ifndef LIMPA_ENGINE_SPILL_PARTITION_H
+#define LIMPA_ENGINE_SPILL_PARTITION_H
 
 #include "engine/operator.h"
 

@@ -7,7 +7,7 @@
 #include "engine/journal.h"
 #include "engine/pieces.h"
 #include "engine/reading.h"
-#include "operators/index_labels.h"
+#include "operators/index/index_labels.h"
 
 /* --- Planning --- */
 

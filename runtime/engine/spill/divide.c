@@ -6,9 +6,9 @@
  * so division always ends. A join goes through the right rows of such a key a stretch at a time. */
 
 #include "engine/crew.h"
-#include "engine/partition.h"
 #include "engine/run.h"
-#include "engine/spilling.h"
+#include "engine/spill/partition.h"
+#include "engine/spill/spilling.h"
 
 /* The merges: one for each kind of journal, and one for the output. */
 enum { OUTPUT = JOURNAL_KINDS, RESULTS };

@@ -1,6 +1,6 @@
 /* A window call in order. The first pass keeps only each row's sort key and operand. These are
  * sorted, a frame slides over them, and the second pass gives each row its result by its number. */
-#include "operators/window.h"
+#include "operators/window/window.h"
 #include "engine/quantities.h"
 #include "engine/sorting.h"
 

@@ -1,8 +1,8 @@
 /* The plan of rowsToColumns. Its options `values` and `names` list the values of `pivotKey` that
  * get columns; without them, planning finds those in the data. Each of `calls` makes a column for
  * each value, and its `name` tells them apart if there are several. */
-#ifndef LIMPA_OPERATORS_PIVOT_H
-#define LIMPA_OPERATORS_PIVOT_H
+#ifndef LIMPA_OPERATORS_PIVOT_PIVOT_H
+#define LIMPA_OPERATORS_PIVOT_PIVOT_H
 
 #include "engine/measure_on_disk.h"
 

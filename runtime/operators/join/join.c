@@ -5,7 +5,7 @@
 #include "engine/pieces.h"
 #include "engine/reading.h"
 #include "kernels/key_table.h"
-#include "operators/join_plan.h"
+#include "operators/join/join_plan.h"
 #include "table/encode.h"
 
 #define NO_ROW NO_KEY
