@@ -65,13 +65,8 @@ static inline bool beats(const OrderKey *rank, const Best *best) {
 }
 
 static Status best_set(Best *best, Cell cell, const OrderKey *rank, Arena *arena) {
-  if (rank->tail) {
-    Cell tail = {(const char *)rank->tail, sizeof(OrderTail) + rank->tail->size, CELL_UNTYPED};
-    TRY(kept_cell_set(&best->tail, tail, arena));
-  }
   best->rank = *rank;
-  if (rank->tail)
-    best->rank.tail = (const void *)best->tail.bytes;
+  TRY(kept_cell_take_tail(&best->tail, &best->rank, arena));
   return kept_cell_set(&best->cell, cell, arena);
 }
 

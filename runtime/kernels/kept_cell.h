@@ -3,9 +3,7 @@
 #ifndef LIMPA_KERNELS_KEPT_CELL_H
 #define LIMPA_KERNELS_KEPT_CELL_H
 
-#include "base/arena.h"
-#include "base/status.h"
-#include "table/cell.h"
+#include "kernels/order.h"
 
 /* A zeroed one holds nothing. */
 typedef struct KeptCell {
@@ -26,6 +24,16 @@ static inline Status kept_cell_set(KeptCell *kept, Cell cell, Arena *arena) {
   memcpy(kept->bytes, cell.bytes, cell.size);
   kept->size = cell.size;
   kept->type = cell.type;
+  return OK;
+}
+
+/* Moves a key's tail, if it has one, into `kept`. */
+static inline Status kept_cell_take_tail(KeptCell *kept, OrderKey *key, Arena *arena) {
+  if (!key->tail)
+    return OK;
+  Cell tail = {(const char *)key->tail, sizeof(OrderTail) + key->tail->size, CELL_UNTYPED};
+  TRY(kept_cell_set(kept, tail, arena));
+  key->tail = (const void *)kept->bytes;
   return OK;
 }
 

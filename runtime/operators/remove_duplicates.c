@@ -3,6 +3,7 @@
  * reads the input again, so no row is ever held. */
 #include "engine/journal.h"
 #include "engine/reading.h"
+#include "kernels/kept_cell.h"
 #include "kernels/key_table.h"
 
 typedef enum Keep { KEEP_FIRST, KEEP_LAST, KEEP_NONE } Keep;
@@ -27,6 +28,7 @@ typedef struct State {
   Arena texts[MAX_THREADS]; /* of its long keys, by worker */
   Buffer bars;              /* by key id: the first word of its candidate's order */
   Buffer candidates, sizes; /* by key id; sizes only if they are needed */
+  Buffer tails;             /* by key id, where orders are long: the room for the candidate's */
   Buffer survivors;         /* a bit for each row */
   Turn adding;
   RowCounter counter;
@@ -105,6 +107,12 @@ static uint32_t find_contenders(uint64_t *bars, const uint32_t *ids, const Order
   return found;
 }
 
+static Status keep_tail(Step *step, uint32_t id, OrderKey *order) {
+  Buffer *tails = &((State *)step->state)->tails;
+  TRY(buffer_extend(tails, (id + (size_t)1) * sizeof(KeptCell)));
+  return kept_cell_take_tail(BUFFER_ITEMS(tails, KeptCell) + id, order, &step->arena);
+}
+
 /* With no sort keys, `orders` is NULL and the row's place decides. */
 static Status elect(Step *step, const uint32_t *ids, const OrderKey *orders, const uint32_t *rows,
                     uint32_t count) {
@@ -126,7 +134,7 @@ static Status elect(Step *step, const uint32_t *ids, const OrderKey *orders, con
     } else if (is_new ||
                (orders ? order_compare(&orders[row], &candidates[id].order) < 0 : later_wins)) {
       OrderKey order = orders ? orders[row] : (OrderKey){.tail = NULL};
-      TRY(order.tail ? order_keep(&order, &step->arena) : OK);
+      TRY(order.tail ? keep_tail(step, id, &order) : OK);
       candidates[id] = (Candidate){order, state->counter.rows + row};
       BUFFER_ITEMS(&state->bars, uint64_t)[id] = ~order.head[0];
     }
@@ -207,7 +215,7 @@ static Status prepare(Step *step, Error *error) {
     state->table = key_table_make(step->host);
     for (unsigned worker = 0; worker < step->workers; worker++)
       state->texts[worker] = arena_make(&step->host->memory);
-    state->candidates = state->bars = state->sizes = state->survivors =
+    state->candidates = state->tails = state->bars = state->sizes = state->survivors =
         buffer_make(&step->host->memory);
     return config->elects ? step_read(step, 0, hold_elections) : OK;
   }
@@ -217,6 +225,7 @@ static Status prepare(Step *step, Error *error) {
   }
   buffer_free(&state->candidates);
   buffer_free(&state->bars);
+  buffer_free(&state->tails);
   arena_free(&step->arena);
   if (!config->counts)
     forget_keys(state);
@@ -299,6 +308,7 @@ static void close_state(Step *step) {
   forget_keys(state);
   buffer_free(&state->candidates);
   buffer_free(&state->bars);
+  buffer_free(&state->tails);
   buffer_free(&state->sizes);
   buffer_free(&state->survivors);
 }

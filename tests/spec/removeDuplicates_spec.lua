@@ -108,6 +108,17 @@ describe("removeDuplicates", function()
     end
   end)
 
+  it("holds one long sort key for each set, however often it is beaten", function()
+    local lines, long = { "k,v" }, ("long "):rep(60)
+    for number = 30000, 10001, -1 do
+      lines[#lines + 1] = "a," .. long .. number
+    end
+    local path = support.file("in.csv", table.concat(lines, "\n"))
+    local script = "dr.read(arg[1]):removeDuplicates{groupKeys = 'k', sortKeys = 'v'}:write '-'"
+    local run = support.limpa { "--memory", "4MB", support.file("job.lua", script), path }
+    assert.equal("k,v\na," .. long .. "10001\n", run.stdout)
+  end)
+
   it("finds a column that is itself named like a sort key", function()
     local text = "k,item,item desc\na,1,y\na,2,z\n"
     assert.equal(
