@@ -68,7 +68,8 @@ describe("the REPL on a terminal", function()
     terminal:enter "if true then"
     terminal:press "C-c"
     terminal:await "\n>$"
-    terminal:type "print('loop' .. 'ing') while true do end\r"
+    -- ThreadSanitizer holds a signal back until the C library is called, as making a table does.
+    terminal:type "print('loop' .. 'ing') while true do local _ = {} end\r"
     terminal:await "looping"
     terminal:press "C-c"
     terminal:await "interrupted\n>$"
