@@ -10,7 +10,8 @@ enum { SOLO_TASKS = 2 };
 /* A thread is started only if the memory limit is this many batches for each. */
 enum { BATCHES_PER_THREAD = 128 };
 
-/* Turns are short, and waking a sleeping thread takes about as long as this many spins. */
+/* Turns are short, and waking a sleeping thread takes about as long as this many spins.
+ * With more threads than processors, spinning would only hold up the one whose turn it is. */
 enum { SPINS = 4000 };
 
 /* The calling thread sleeps no longer than this, so that it notices an interrupt. */
@@ -127,6 +128,8 @@ static void hire_if_worthwhile(Crew *crew) {
   uint64_t known =
       crew->leg.tasks == UNTIL_STOPPED ? crew->next_task - crew->first_task + 1 : crew->leg.tasks;
   while (known > SOLO_TASKS && has_task_to_claim(crew) && crew->started < crew->size) {
+    if (crew->started == 1)
+      crew->spins = crew->size <= system_processors() ? SPINS : 0;
     Worker *worker = &crew->workers[crew->started];
     if (!thread_start(&worker->thread, serve, worker))
       return;
@@ -226,7 +229,7 @@ void crew_wake(Crew *crew) {
 Status crew_await(Worker *worker, bool (*is_ready)(const Worker *, const void *),
                   const void *subject) {
   Crew *crew = worker->crew;
-  for (int spin = 0; spin < SPINS; spin++) {
+  for (int spin = 0; spin <= crew->spins; spin++) {
     if (is_ready(worker, subject))
       return task_check(&worker->task);
     thread_relax();

@@ -75,6 +75,7 @@ typedef struct Crew {
   Session *session;
   Worker *workers;
   unsigned size, started, busy;
+  int spins; /* before a thread that waits goes to sleep */
   Lock lock;
   Signal signal;
   atomic_uint sleepers;
