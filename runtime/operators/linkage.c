@@ -5,22 +5,7 @@
 #include "kernels/linkage/bits.h"
 #include "kernels/random.h"
 
-/* The sizes of tasks and samples, in cells, so that a wide table has fewer rows in each. */
-enum {
-  LIGHT_CELLS = 1 << 15,
-  COMPARED_CELLS = 1 << 12,
-  SAMPLE_CELLS = 1 << 16,
-  RANDOM_CELLS = 1 << 19
-};
-enum { FEWEST_SAMPLED = 1000, MOST_SAMPLED = 8000 };
-
-static Linkage *linkage_of(const Task *task) {
-  return task->step->state;
-}
-
-static size_t rows_in(const Linkage *linkage, size_t cells) {
-  return cells / linkage->roster.width + 1;
-}
+enum { LIGHT_CELLS = 1 << 15 };
 
 static Stretch light_stretch(const Task *task) {
   return task_stretch(task, rows_in(linkage_of(task), LIGHT_CELLS), linkage_of(task)->roster.rows);
@@ -140,13 +125,14 @@ static Status start_chains(Step *step, Linkage *linkage) {
     TRY(blocking_choose_rules(&linkage->blocking, &linkage->chains));
   else
     linkage->chained += CHAINERS;
-  linkage->stage -= linkage->chained + CHAINERS < linkage->blocking.rule_count;
   reset_chainers(step, linkage);
+  if (linkage->chained >= linkage->blocking.rule_count)
+    return step_tasks(step, 0, pass_batch_on);
+  linkage->stage--;
   return light_tasks(step, chain_rows);
 }
 
-/* The candidates of the task's rows, taking one row in `stride`.  */
-static Pair *find_candidates(Task *task, uint32_t stride, size_t *count) {
+Pair *find_candidates(Task *task, uint32_t stride, size_t *count) {
   const Linkage *linkage = linkage_of(task);
   Stretch rows =
       task_stretch(task, rows_in(linkage, COMPARED_CELLS) * stride, linkage->roster.rows);
@@ -161,94 +147,10 @@ static Pair *find_candidates(Task *task, uint32_t stride, size_t *count) {
   return pairs;
 }
 
-static Status candidate_tasks(Step *step, uint32_t stride, BatchFunction work) {
+Status candidate_tasks(Step *step, uint32_t stride, BatchFunction work) {
   const Linkage *linkage = step->state;
   size_t size = rows_in(linkage, COMPARED_CELLS) * stride;
   return step_tasks(step, tasks_for(linkage->roster.rows, size), work);
-}
-
-/* --- Learning --- */
-
-static size_t random_pair_count(const Linkage *linkage) {
-  size_t rows = linkage->roster.rows, all = rows * (rows - 1) / 2;
-  return min_size(all, min_size(rows_in(linkage, RANDOM_CELLS), RANDOM_CELLS / 8));
-}
-
-/* A small table's pairs are each taken once: every row with the next, then with the second next. */
-static Pair random_pair(const Linkage *linkage, uint32_t draw) {
-  uint64_t rows = linkage->roster.rows, row = draw % rows, gap = draw / rows;
-  if (random_pair_count(linkage) < rows * (rows - 1) / 2) {
-    row = random_below(1, draw, rows);
-    gap = random_below(2, draw, rows - 1);
-  }
-  return (Pair){(uint32_t)row, (uint32_t)((row + gap + 1) % rows)};
-}
-
-static Status compare_at_random(Task *task, Batch *batch) {
-  Linkage *linkage = linkage_of(task);
-  const Roster *roster = &linkage->roster;
-  Stretch draws = task_stretch(task, rows_in(linkage, COMPARED_CELLS), random_pair_count(linkage));
-  Pair *pairs = ARENA_ARRAY(batch->scratch, Pair, draws.end - draws.first);
-  size_t count = 0;
-  for (uint32_t draw = draws.first; pairs && draw < draws.end; draw++) {
-    Pair pair = random_pair(linkage, draw);
-    pairs[count] = (Pair){roster->originals[pair.left], roster->originals[pair.right]};
-    count += pairs[count].left != pairs[count].right;
-  }
-  const uint8_t *levels = task_compare(task, pairs, count);
-  TRY(levels ? turn_take(task, &linkage->turn) : ERR_MEMORY);
-  for (size_t i = 0; i < count; i++)
-    tally_levels(linkage->learning.at_random, roster->width, levels + i * roster->width, 1);
-  return OK;
-}
-
-static Status start_random_pairs(Step *step, Linkage *linkage) {
-  reset_chainers(step, linkage);
-  TRY(learning_init(&linkage->learning, &linkage->roster, &step->arena));
-  uint64_t tasks = tasks_for(random_pair_count(linkage), rows_in(linkage, COMPARED_CELLS));
-  return step_tasks(step, tasks, compare_at_random);
-}
-
-static Status sample_candidates(Task *task, Batch *batch) {
-  (void)batch;
-  Linkage *linkage = linkage_of(task);
-
-  size_t count;
-  const Pair *pairs = find_candidates(task, linkage->learning.stride, &count);
-  const uint8_t *levels = task_compare(task, pairs, count);
-  TRY(levels ? turn_take(task, &linkage->turn) : ERR_MEMORY);
-  TRY(buffer_append(&linkage->sample, pairs, count * sizeof *pairs));
-  return buffer_append(&linkage->learning.levels, levels, count * linkage->roster.width);
-}
-
-static Status start_sample(Step *step, Linkage *linkage) {
-  size_t rows = min_size(max_size(rows_in(linkage, SAMPLE_CELLS), FEWEST_SAMPLED), MOST_SAMPLED);
-  linkage->learning.stride = (uint32_t)max_size(tasks_for(linkage->roster.distinct, rows), 1);
-  return candidate_tasks(step, linkage->learning.stride, sample_candidates);
-}
-
-static Status learn(Task *task, Batch *batch) {
-  (void)batch;
-  TRY(turn_take(task, &linkage_of(task)->turn));
-  learning_round(&linkage_of(task)->learning, (unsigned)task->index);
-  return OK;
-}
-
-static Status start_learning(Step *step, Linkage *linkage) {
-  TRY(learning_start(&linkage->learning, &step->arena));
-  return step_tasks(step, LEARNING_ROUNDS, learn);
-}
-
-static Status learn_sieve(Task *task, Batch *batch) {
-  Linkage *linkage = linkage_of(task);
-  return sieve_learn(&linkage->blocking.sieve, &linkage->blocking.sketches,
-                     BUFFER_ITEMS(&linkage->sample, Pair), linkage->learning.beliefs,
-                     learning_pairs(&linkage->learning), batch->scratch);
-}
-
-/* A table that is all sample is small enough to need none. */
-static Status start_sieve(Step *step, Linkage *linkage) {
-  return step_tasks(step, linkage->learning.stride > 1, learn_sieve);
 }
 
 /* --- Linking --- */

@@ -44,6 +44,29 @@ void linkage_close(Step *step);
 Status linkage_read_rows(Task *task, Batch *batch);
 Status linkage_read_vetoes(Task *task, Batch *batch);
 
+/* The stages in linkage_learning.c, in order. */
+Status start_random_pairs(Step *step, Linkage *linkage);
+Status start_sample(Step *step, Linkage *linkage);
+Status start_learning(Step *step, Linkage *linkage);
+Status start_sieve(Step *step, Linkage *linkage);
+
+/* Asks for a pass over one row in `stride`, whose tasks call find_candidates with the same. */
+Status candidate_tasks(Step *step, uint32_t stride, BatchFunction work);
+
+/* The candidates of the task's rows, in its scratch, or NULL. */
+Pair *find_candidates(Task *task, uint32_t stride, size_t *count);
+
+/* Tasks and samples are sized in cells, so that a wide table has fewer rows in each. */
+enum { COMPARED_CELLS = 1 << 12 };
+
+static inline Linkage *linkage_of(const Task *task) {
+  return task->step->state;
+}
+
+static inline size_t rows_in(const Linkage *linkage, size_t cells) {
+  return cells / linkage->roster.width + 1;
+}
+
 /* The part of `count` items that a task has, if each has `size`. */
 typedef struct Stretch {
   uint32_t first, end;
@@ -60,7 +83,7 @@ static inline uint64_t tasks_for(size_t count, size_t size) {
 
 /* The levels of some pairs, in the task's scratch, or NULL. */
 static inline uint8_t *task_compare(Task *task, const Pair *pairs, size_t count) {
-  const Roster *roster = &((Linkage *)task->step->state)->roster;
+  const Roster *roster = &linkage_of(task)->roster;
   uint8_t *levels = pairs ? arena_alloc(task->scratch, count, roster->width) : NULL;
   if (levels)
     compare_pairs(roster, pairs, count, levels);

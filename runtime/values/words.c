@@ -60,6 +60,9 @@ bool same_digits(Slice a, Slice b) {
   }
 }
 
-bool has_digit(Slice text) {
-  return from_next_digit(text).size > 0;
+size_t count_digits(Slice text) {
+  size_t count = 0;
+  for (size_t at = 0; at < text.size; at++)
+    count += is_digit(text.bytes[at]);
+  return count;
 }

@@ -8,18 +8,20 @@
  * punctuation. Text that has no word is only trimmed. A TextChange. */
 Status text_words(Slice text, Arena *arena, Slice *result);
 
-/* Takes the first word off what text_words gave. */
+/* Takes the first word off what text_words gave. A run of digits is a word of its own. */
 static inline Slice words_next(Slice *words) {
   Slice word = {words->bytes, 0};
-  while (word.size < words->size && word.bytes[word.size] != ' ')
+  while (word.size < words->size && word.bytes[word.size] != ' ' &&
+         is_digit(word.bytes[word.size]) == is_digit(word.bytes[0]))
     word.size++;
-  *words = slice_after(*words, min_size(word.size + 1, words->size));
+  bool space_follows = word.size < words->size && word.bytes[word.size] == ' ';
+  *words = slice_after(*words, word.size + space_follows);
   return word;
 }
 
 /* Whether two texts have the same digits in the same order. */
 bool same_digits(Slice a, Slice b);
 
-bool has_digit(Slice text);
+size_t count_digits(Slice text);
 
 #endif

@@ -124,7 +124,8 @@ ophelia,jacques,1988-11-23,88 juniper road,exeter,9052
 
   it("keeps apart what neverMerge lists, also through other rows and among copies", function()
     assert.same({ 1, 2, 3, 4, 2, 5 }, clusters(csv(CONTACTS), { neverMerge = { { 3, 1 } } }))
-    local found = clusters(csv("a,b\n" .. ("Ana,Faro\n"):rep(3) .. "Bo,Oslo\n"), { neverMerge = { { 1, 3 } } })
+    local found =
+      clusters(csv("a,b\n" .. ("Ana,Faro\n"):rep(3) .. "Bo,Oslo\n"), { neverMerge = { { 1, 3 } } })
     assert.equal(found[1], found[2])
     assert.not_equal(found[1], found[3])
   end)
@@ -158,11 +159,14 @@ ophelia,jacques,1988-11-23,88 juniper road,exeter,9052
   end)
 
   it("has a command, and a section in the report page", function()
-    local input, page = support.file("in.csv", CONTACTS .. "013,<i>x</i>,y,1\n014,<i>x</i>,y,1\n"), support.file "page.html"
+    local input, page =
+      support.file("in.csv", CONTACTS .. "013,<i>x</i>,y,1\n014,<i>x</i>,y,1\n"),
+      support.file "page.html"
     local merged = support.limpa { "cluster", input, "--rule", "longest(name)", "--report", page }
     support.contains(merged.stdout, "007,John Smith,ACME Inc,555-0142,1\n008,")
     support.contains(support.read(page), "<h2>Clusters</h2>", "<b>3</b>clusters", "&lt;i&gt;x")
-    local review = support.file("no.csv", support.limpa({ "cluster", input, "--pairs", "--id", "id" }).stdout)
+    local review =
+      support.file("no.csv", support.limpa({ "cluster", input, "--pairs", "--id", "id" }).stdout)
     local parted = support.limpa { "cluster", input, "--id", "id", "--never-merge", review }
     assert.same({ 1, 2, 3, 4, 5, 6, 7, 8 }, csv(parted.stdout):column "cluster")
   end)

@@ -34,7 +34,20 @@ describe("clusterValues", function()
   end)
 
   it("finds what each method allows", function()
-    local data = column("São Paulo", 30, "paulo, SAO", 25, "SaoPaulo", 1, "Sao Paolo", 1, "Sao Pauol", 1, "Sao Qaulo", 1)
+    local data = column(
+      "São Paulo",
+      30,
+      "paulo, SAO",
+      25,
+      "SaoPaulo",
+      1,
+      "Sao Paolo",
+      1,
+      "Sao Pauol",
+      1,
+      "Sao Qaulo",
+      1
+    )
     for method, variants in pairs {
       fingerprint = {},
       ngram = { "SaoPaulo" },
@@ -50,14 +63,24 @@ describe("clusterValues", function()
   end)
 
   it("finds a slip at any place, in any script", function()
-    for _, word in ipairs { "Lyons", "Bristol", "Aberdeen", "Wolverhampton", "Новосибирск" } do
+    for _, word in ipairs {
+      "Lyons",
+      "Bristol",
+      "Aberdeen",
+      "Wolverhampton",
+      "Новосибирск",
+    } do
       local letters = {}
       for letter in word:gmatch "[^\128-\191][\128-\191]*" do
         letters[#letters + 1] = letter
       end
       for at = 1, #letters do
         local head, tail = table.concat(letters, "", 1, at - 1), table.concat(letters, "", at + 1)
-        for _, slip in ipairs { head .. tail, head .. "q" .. tail, head .. "q" .. letters[at] .. tail } do
+        for _, slip in ipairs {
+          head .. tail,
+          head .. "q" .. tail,
+          head .. "q" .. letters[at] .. tail,
+        } do
           assert.same({ [slip] = word }, proposals(column(word, 5, slip, 1)))
         end
       end
@@ -65,7 +88,30 @@ describe("clusterValues", function()
   end)
 
   it("takes no frequent codes, numbers or signs for variants", function()
-    local data = column("GRADEA", 40, "GRADEB", 25, "Flat 12", 9, "Flat 21", 1, "C", 9, "C++", 1, "A+", 9, "A-", 1, "1.5", 9, "15", 1, "-15", 1)
+    local data = column(
+      "GRADEA",
+      40,
+      "GRADEB",
+      25,
+      "Flat 12",
+      9,
+      "Flat 21",
+      1,
+      "C",
+      9,
+      "C++",
+      1,
+      "A+",
+      9,
+      "A-",
+      1,
+      "1.5",
+      9,
+      "15",
+      1,
+      "-15",
+      1
+    )
     for _, method in ipairs { "editDistance", "fingerprint", "ngram", "sound" } do
       assert.same({}, proposals(data, method))
     end

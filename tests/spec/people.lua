@@ -15,7 +15,9 @@ end
 local function lexicon(generator, size)
   local words = {}
   for place = 1, size do
-    words[place] = generator:pick(SYLLABLES) .. generator:pick(SYLLABLES) .. generator:pick(SYLLABLES)
+    words[place] = generator:pick(SYLLABLES)
+      .. generator:pick(SYLLABLES)
+      .. generator:pick(SYLLABLES)
   end
   return words
 end
@@ -34,14 +36,18 @@ end
 -- of one more record of a person, and `shape.household` how many share a last name and a home.
 function people.make(seed, shape)
   local generator, rows, labels = random.new(seed), {}, {}
-  local firsts, lasts, cities = lexicon(generator, 300), lexicon(generator, 900), lexicon(generator, 30)
+  local firsts, lasts, cities =
+    lexicon(generator, 300), lexicon(generator, 900), lexicon(generator, 30)
   while #rows < shape.rows do
     local last, city = generator:pick(lasts), generator:integer(1, #cities)
     local street = ("%d %s road"):format(generator:integer(1, 99), generator:pick(lasts))
     for _ = 1, shape.household or 1 do
-      local day = { generator:integer(1940, 2005), generator:integer(1, 12), generator:integer(1, 28) }
-      local row = { first = generator:pick(firsts), last = last, street = street, city = cities[city] }
-      row.born, row.postcode = ("%d-%02d-%02d"):format(day[1], day[2], day[3]), tostring(1000 + 37 * city)
+      local day =
+        { generator:integer(1940, 2005), generator:integer(1, 12), generator:integer(1, 28) }
+      local row =
+        { first = generator:pick(firsts), last = last, street = street, city = cities[city] }
+      row.born, row.postcode =
+        ("%d-%02d-%02d"):format(day[1], day[2], day[3]), tostring(1000 + 37 * city)
       local label = #rows + 1
       rows[label], labels[label] = row, label
       while generator:chance(shape.repeats or 0) do
@@ -51,7 +57,8 @@ function people.make(seed, shape)
   end
   for place = #rows, 2, -1 do
     local other = generator:integer(1, place)
-    rows[place], rows[other], labels[place], labels[other] = rows[other], rows[place], labels[other], labels[place]
+    rows[place], rows[other], labels[place], labels[other] =
+      rows[other], rows[place], labels[other], labels[place]
   end
   return dr.fromRows(rows, { fieldNames = NAMES }), labels
 end

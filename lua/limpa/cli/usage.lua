@@ -140,7 +140,11 @@ usage.commands = {
       },
       { names = "--pairs", help = "List the links and their scores, for review." },
       { names = "--id", value = "COLUMN", help = "Name the rows of pairs by this column." },
-      { names = "--never-merge", value = "FILE", help = "Pairs to keep apart, as --pairs lists them." },
+      {
+        names = "--never-merge",
+        value = "FILE",
+        help = "Pairs to keep apart, as --pairs lists them.",
+      },
       { names = "--merge", help = "Give one record for each cluster." },
       {
         names = "--rule",
@@ -148,11 +152,18 @@ usage.commands = {
         many = true,
         help = 'Merge, with a rule for a column, such as "longest(name)".',
       },
-      { names = "--values", value = "COLUMN", help = "List one column's variant spellings instead." },
+      {
+        names = "--values",
+        value = "COLUMN",
+        help = "List one column's variant spellings instead.",
+      },
       output,
       write,
     },
-    examples = { "limpa cluster contacts.csv --pairs", "limpa cluster contacts.csv --merge -o people.csv" },
+    examples = {
+      "limpa cluster contacts.csv --pairs",
+      "limpa cluster contacts.csv --merge -o people.csv",
+    },
   },
   {
     name = "clean",

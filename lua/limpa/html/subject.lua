@@ -86,8 +86,11 @@ local function clusters_before(data)
     return nil
   end
   local given = core.details(found).options
-  local field, rows = given.clusterField, clusters.with_company(found, given.clusterField, "writeHTML")
-  local sizes = ("count(distinct %s) as clusters, count(*) as members"):format(clusters.quote(field))
+  local field, rows =
+    given.clusterField, clusters.with_company(found, given.clusterField, "writeHTML")
+  local sizes = ("count(distinct %s) as clusters, count(*) as members"):format(
+    clusters.quote(field)
+  )
   local names = { field, plan.unpack(given.fieldNames) }
   return plan.node("project", { fieldNames = names }, { rows }),
     declare.member "group"(rows, { aggregations = sizes })

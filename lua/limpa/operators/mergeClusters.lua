@@ -54,7 +54,8 @@ end
 ---@return {row: string, cluster: string, key: string} names
 local function keyed(data, given)
   local step = given.step
-  local field, key = columns.resolve(data, { given.clusterField }, step)[1], expression.hidden_name()
+  local field, key =
+    columns.resolve(data, { given.clusterField }, step)[1], expression.hidden_name()
   local numbered, row = clusters.numbered(data, step)
   local formula = "case when %s is null then concat('r', %s) else concat('c', %s) end as %s"
   formula = formula:format(quote(field), quote(row), quote(field), quote(key))

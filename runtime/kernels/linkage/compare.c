@@ -4,7 +4,7 @@
 #include "values/similarity.h"
 #include "values/words.h"
 
-enum { MOST_WORDS = 32, DATE_SIZE = 10, MONTH_AT = 5, DAY_AT = 8 };
+enum { MOST_WORDS = 32, TELLING_DIGITS = 3, DATE_SIZE = 10, MONTH_AT = 5, DAY_AT = 8 };
 
 typedef struct Words {
   unsigned count, weight;
@@ -68,6 +68,8 @@ static double letter_likeness(Slice a, Slice b) {
 }
 
 static Level level_of_likeness(double likeness) {
+  if (likeness >= 0.92)
+    return LEVEL_TYPO;
   if (likeness >= 0.62)
     return likeness >= 0.8 ? LEVEL_CLOSE : LEVEL_ALIKE;
   if (likeness >= 0.25)
@@ -89,15 +91,23 @@ static double name_likeness(Slice a, Slice b) {
   return most_of(letter_likeness(a, b), 1 - 2.5 * (1 - jaro_winkler(a, b)));
 }
 
+/* Among words, a number such as a model's says more than its length suggests. */
+static Level heed_digits(Level level, Slice a, Slice b) {
+  if (count_digits(a) == 0 || count_digits(b) == 0)
+    return level;
+  if (!same_digits(a, b))
+    return level >= LEVEL_ALIKE ? LEVEL_RENUMBERED : level;
+  return count_digits(a) >= TELLING_DIGITS && level < LEVEL_ALIKE ? LEVEL_ALIKE : level;
+}
+
 static Level compare_texts(const Attribute *attribute, Slice a, Slice b) {
   Level level = LEVEL_TYPO;
   if (!is_typo(a, b)) {
     bool phrases = memchr(a.bytes, ' ', a.size) || memchr(b.bytes, ' ', b.size);
     level = level_of_likeness(phrases ? phrase_likeness(attribute, a, b) : name_likeness(a, b));
   }
-  bool renumbered = level >= LEVEL_ALIKE && has_digit(a) && has_digit(b) && !same_digits(a, b);
   bool is_code = 2 * attribute->letters < attribute->bytes - attribute->spaces;
-  return renumbered && !is_code ? LEVEL_RENUMBERED : level;
+  return is_code || level == LEVEL_DIFFERENT ? level : heed_digits(level, a, b);
 }
 
 static Level compare_numbers(Slice a, Slice b) {

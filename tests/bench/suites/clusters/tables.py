@@ -80,7 +80,9 @@ class World:
             elif chance < 1.5:
                 copy[name] = ""
             elif chance < 1.7 and name in ("first_name", "surname", "dob"):
-                copy[name] = {"first_name": self.first, "surname": self.last, "dob": self.day}[name]()
+                copy[name] = {"first_name": self.first, "surname": self.last, "dob": self.day}[
+                    name
+                ]()
         if "surname" in copy and self.random.random() < noise / 8:
             copy["first_name"], copy["surname"] = copy["surname"], copy["first_name"]
         return copy
@@ -118,7 +120,12 @@ class World:
             authors = ", ".join(f"{self.first()} {self.last()}" for _ in range(3))
             for _ in range(self.random.randint(1, 3)):
                 venue, year = self.domain(), str(self.random.randint(1995, 2020))
-                yield {"title": self.phrase(4, 10), "authors": authors, "venue": venue, "year": year}
+                yield {
+                    "title": self.phrase(4, 10),
+                    "authors": authors,
+                    "venue": venue,
+                    "year": year,
+                }
 
 
 FEW, MANY, NONE = [0, 0, 0, 0, 1, 1, 2, 3], [0, 1, 2, 3, 5, 9], [0]
@@ -152,7 +159,9 @@ def as_leads(world: World, table: Table) -> Table:
 
 
 def with_moves(world: World, table: Table) -> Table:
-    return [(label, row | world.home() if world.random.random() < 0.1 else row) for label, row in table]
+    return [
+        (label, row | world.home() if world.random.random() < 0.1 else row) for label, row in table
+    ]
 
 
 def with_copies(world: World, table: Table) -> Table:
