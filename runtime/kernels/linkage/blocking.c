@@ -85,7 +85,7 @@ static uint32_t step_back(const Sketch *sketches, Walk *walks, uint32_t count) {
 
 uint32_t blocking_candidates(const Blocking *blocking, uint32_t row, Pair *pairs) {
   const Sketch *sketches = blocking->sketches.rows;
-  Walk walks[MOST_RULES];
+  Walk walks[MOST_RULES] = {0};
   Shortlist list = {0};
   uint32_t count = blocking->rule_count, found = 0;
   for (uint32_t i = 0; i < count; i++)

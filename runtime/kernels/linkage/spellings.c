@@ -32,7 +32,7 @@ static Status keep_bytes(Slice text, bool (*is_kept)(Slice, size_t), Arena *aren
     room[size] = text.bytes[at];
     size += is_kept(text, at);
   }
-  *kept = room ? arena_commit(arena, size) : text;
+  *kept = room ? (Slice){room, arena_commit(arena, size).size} : text;
   return room ? OK : ERR_MEMORY;
 }
 
