@@ -22,7 +22,9 @@ static const double MOST_RENAMED[LEVEL_SAME] = {
 #define LEAST_NUMBERED 0.7
 #define BENEFIT_OF_DOUBT 0.1 /* in pairs */
 
+/* A level is common if this share of strangers have it, and a few pairs more. */
 #define COMMON_LEVEL 0.02
+#define FEW_PAIRS 2
 
 /* The odds that a column is unrelated, before any pair is seen, and the surest that it can be. */
 #define UNRELATED_BITS (-2)
@@ -74,9 +76,11 @@ void estimate_chances(Learning *learning) {
 }
 
 bool level_agrees(const Learning *learning, uint32_t column, unsigned level) {
-  bool is_text = learning->model.roster->attributes[column].kind == KIND_TEXT;
+  const Attribute *attribute = &learning->model.roster->attributes[column];
+  bool is_text = attribute->kind == KIND_TEXT;
+  double common = COMMON_LEVEL + FEW_PAIRS / (pairs_among((double)attribute->rows) + 1);
   return level >= LEVEL_SAME || (level >= (is_text ? LEVEL_ALIKE : LEVEL_SWAPPED) &&
-                                 learning->by_chance[column][level] < COMMON_LEVEL);
+                                 learning->by_chance[column][level] < common);
 }
 
 double share_differing(const Learning *learning, const Kinship *kinship, uint32_t column) {
