@@ -2,7 +2,7 @@
 package.cpath = assert(os.getenv "LIMPA_BUILD") .. "/?.so;" .. package.cpath
 package.path = "tests/spec/?.lua;" .. package.path
 
--- Loaded first, these are shared by all specs, where busted would load them afresh for each.
+-- Loaded first, these are shared where several specs run together; busted would load them for each.
 require "limpa"
 require "support"
 
