@@ -153,7 +153,9 @@ static inline uint32_t *in_array(uint32_t *array, uint32_t size, const uint32_t 
 static Status widen_array(KeyTable *table) {
 
   size_t most = (size_t)table->count * PLACES_PER_KEY, last = 0, fitting = 0, seen = 0;
-  for (size_t i = 0; table->slots_used >= FEWEST_FOR_ARRAY && i < FEWEST_FOR_ARRAY; i++) {
+  if (table->slots_used < FEWEST_FOR_ARRAY)
+    return OK;
+  for (size_t i = 0; i < FEWEST_FOR_ARRAY; i++) {
     size_t place = table->slots[i].number ? place_of(table->slots[i].word) : NO_KEY;
     seen += table->slots[i].number != 0;
     if (place != NO_KEY && place < most) {
@@ -167,6 +169,8 @@ static Status widen_array(KeyTable *table) {
 }
 
 static void move_slots(KeyTable *table, size_t most) {
+  if (!table->old_slots)
+    return;
   Slots from = old_slots_of(table), to = slots_of(table);
   size_t array_size = BUFFER_COUNT(&table->numerals, uint32_t);
   size_t end = table->progress + min_size(most, from.mask + 1 - table->progress);
@@ -195,7 +199,7 @@ static void move_slots(KeyTable *table, size_t most) {
 static Status switch_slots(KeyTable *table) {
   size_t array_size = table->numerals.size;
   TRY(widen_array(table));
-  table->shift = table->slots ? table->shift - 1 : 64 - FIRST_BITS;
+  table->shift--;
   table->old_slots = table->slots;
   table->slots = table->next_slots;
   table->next_slots = NULL;
@@ -206,7 +210,7 @@ static Status switch_slots(KeyTable *table) {
 }
 
 static Status clear_slots(KeyTable *table, size_t most) {
-  size_t count = table->slots ? 2 * (slots_of(table).mask + 1) : 1 << FIRST_BITS;
+  size_t count = 2 * (slots_of(table).mask + 1);
   if (!table->next_slots) {
     table->next_slots = memory_alloc(table->texts.memory, count * sizeof(KeySlot));
     table->progress = 0;
@@ -231,11 +235,9 @@ static Status grow_by_share(KeyTable *table, size_t rows) {
 }
 
 static Status grow_at_once(KeyTable *table) {
-  if (table->old_slots)
-    move_slots(table, SIZE_MAX);
+  move_slots(table, SIZE_MAX);
   TRY(clear_slots(table, SIZE_MAX));
-  if (table->old_slots)
-    move_slots(table, SIZE_MAX);
+  move_slots(table, SIZE_MAX);
   return OK;
 }
 
@@ -301,17 +303,22 @@ static Status add_while_room(KeyTable *table, Keys keys, uint32_t *ids, uint32_t
   return OK;
 }
 
+static Status make_first_slots(KeyTable *table) {
+  table->shift = 64 - FIRST_BITS;
+  table->slots = memory_zeroed(table->texts.memory, sizeof(KeySlot) << FIRST_BITS);
+  return table->slots ? OK : ERR_MEMORY;
+}
+
 Status key_table_add(KeyTable *table, const Keys *keys, uint32_t *ids) {
-  uint32_t next = 0;
-  if (table->slots) {
-    TRY(grow_by_share(table, keys->count));
+  if (keys->count == 0)
+    return OK;
+  TRY(table->slots ? grow_by_share(table, keys->count) : make_first_slots(table));
+  for (uint32_t next = 0;;) {
     TRY(add_while_room(table, *keys, ids, &next));
-  }
-  while (next < keys->count) {
+    if (next == keys->count)
+      return OK;
     TRY(table->count < MAX_KEYS ? grow_at_once(table) : ERR_MEMORY);
-    TRY(add_while_room(table, *keys, ids, &next));
   }
-  return OK;
 }
 
 void key_table_find(const KeyTable *table, const Keys *keys, uint32_t *ids) {

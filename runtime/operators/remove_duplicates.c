@@ -294,7 +294,7 @@ static Status add_counts(Task *task, Batch *batch) {
 
 static Status transform(Task *task, Batch *batch) {
   const Config *config = task->step->config;
-  uint32_t count, *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count);
+  uint32_t count = 0, *rows = ARENA_ARRAY(task->scratch, uint32_t, batch->count);
   if (!rows)
     return ERR_MEMORY;
   TRY(config->elects ? find_survivors(task, batch, rows, &count)

@@ -61,7 +61,7 @@ static bool read_meridiem(DateReader *reader) {
 }
 
 static bool read_signed_offset(DateReader *reader) {
-  int sign = *reader->at++ == '-' ? -1 : 1, hours, minutes = 0;
+  int sign = *reader->at++ == '-' ? -1 : 1, hours = 0, minutes = 0;
   if (!read_one_or_two(reader, &hours))
     return false;
   bool has_colon = date_reader_peek(reader, 0) == ':';

@@ -79,10 +79,13 @@ function jobs.cluster(request)
     idField = request.id,
     neverMerge = request.never_merge and dr.read(request.never_merge),
   }
-  if request.merge or request.rule[1] then
-    clustered = clustered:mergeClusters { aggregations = request.rule }
+  if request.pairs then
+    deliver(clustered.pairs, request)
+  elseif request.merge or request.rule[1] then
+    deliver(clustered:mergeClusters { aggregations = request.rule }, request)
+  else
+    deliver(clustered, request)
   end
-  deliver(request.pairs and clustered.pairs or clustered, request)
 end
 
 function jobs.clean(request)

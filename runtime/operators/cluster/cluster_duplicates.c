@@ -1,7 +1,7 @@
 /* clusterDuplicates, which reads its input again to add each row's cluster, and its `.pairs`.
  * A second input has two columns of row numbers, that must stay apart. */
 #include "kernels/linkage/bits.h"
-#include "operators/linkage.h"
+#include "operators/cluster/linkage.h"
 #include "table/cell_value.h"
 
 enum { MOST_COLUMNS = 500, CELLS_PER_PAGE = 1 << 13 };

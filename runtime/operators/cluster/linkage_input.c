@@ -1,6 +1,6 @@
 /* Reads the inputs of the search for near-duplicates. */
 #include "engine/reading.h"
-#include "operators/linkage.h"
+#include "operators/cluster/linkage.h"
 
 #define MOST_ROWS 2000000000U
 

@@ -1,6 +1,6 @@
 /* The stages of the search, in order. Each `start_` function runs between passes and asks for the
  * next one. Whatever is summed in floating point is summed in a turn, so in one order. */
-#include "operators/linkage.h"
+#include "operators/cluster/linkage.h"
 
 #include "kernels/linkage/bits.h"
 #include "kernels/random.h"

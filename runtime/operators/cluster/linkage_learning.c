@@ -1,6 +1,6 @@
 /* The stages of the search that learn from samples: the model, and then the sieve. */
 #include "kernels/random.h"
-#include "operators/linkage.h"
+#include "operators/cluster/linkage.h"
 
 enum { SAMPLE_CELLS = 1 << 16, RANDOM_CELLS = 1 << 19, FEWEST_SAMPLED = 1000, MOST_SAMPLED = 8000 };
 
