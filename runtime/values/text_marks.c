@@ -50,11 +50,20 @@ static bool any_is_unstable(Slice text, unsigned suspects, size_t *range) {
   return false;
 }
 
+/* Whether 64 bytes hold only characters before the first combining mark, as most Latin text does.
+ */
+static inline bool is_below_marks(const char *bytes) {
+  return !truth_bits((load16(bytes) >= 0xCC) | (load16(bytes + 16) >= 0xCC) |
+                     (load16(bytes + 32) >= 0xCC) | (load16(bytes + 48) >= 0xCC));
+}
+
 bool text_may_need_composing(Slice text) {
   size_t range = 0;
   text = slice_after(text, text_ascii_prefix(text));
   if (text.size == 0)
     return false;
+  while (text.size >= 64 && is_below_marks(text.bytes))
+    text = slice_after(text, 64);
   for (; text.size >= 16; text = slice_after(text, 16)) {
     unsigned suspects = find_suspects(load16(text.bytes));
     if (suspects && any_is_unstable(text, suspects, &range))

@@ -122,7 +122,7 @@ function Repl:attempt(code)
   if not succeeded then
     -- Under LuaJIT, an expression's tail call puts its error on this file's line.
     console.say(
-      (tostring(problem):gsub("^input:1: ", ""):gsub("^limpa/repl%.lua:%d+: ", "")),
+      (tostring(problem):gsub("^input:1: ", ""):gsub("^limpa/repl/init%.lua:%d+: ", "")),
       "red"
     )
     self.assigned = nil
