@@ -76,7 +76,7 @@ static size_t page_size(const Step *step) {
 
 static Status begin_pairs(Step *step, Error *error) {
   (void)error;
-  step->tasks = tasks_for(BUFFER_COUNT(&((Linkage *)step->state)->pairs, Pair), page_size(step));
+  step->tasks = parts_for(BUFFER_COUNT(&((Linkage *)step->state)->pairs, Pair), page_size(step));
   return OK;
 }
 

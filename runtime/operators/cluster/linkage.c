@@ -13,7 +13,7 @@ static Stretch light_stretch(const Task *task) {
 
 static Status light_tasks(Step *step, BatchFunction work) {
   const Linkage *linkage = step->state;
-  return step_tasks(step, tasks_for(linkage->roster.rows, rows_in(linkage, LIGHT_CELLS)), work);
+  return step_tasks(step, parts_for(linkage->roster.rows, rows_in(linkage, LIGHT_CELLS)), work);
 }
 
 /* --- Reading --- */
@@ -150,7 +150,7 @@ Pair *find_candidates(Task *task, uint32_t stride, size_t *count) {
 Status candidate_tasks(Step *step, uint32_t stride, BatchFunction work) {
   const Linkage *linkage = step->state;
   size_t size = rows_in(linkage, COMPARED_CELLS) * stride;
-  return step_tasks(step, tasks_for(linkage->roster.rows, size), work);
+  return step_tasks(step, parts_for(linkage->roster.rows, size), work);
 }
 
 /* --- Linking --- */

@@ -77,10 +77,6 @@ static inline Stretch task_stretch(const Task *task, size_t size, size_t count) 
                    (uint32_t)min_size((task->index + 1) * size, count)};
 }
 
-static inline uint64_t tasks_for(size_t count, size_t size) {
-  return (count + size - 1) / size;
-}
-
 /* The levels of some pairs, in the task's scratch, or NULL. */
 static inline uint8_t *task_compare(Task *task, const Pair *pairs, size_t count) {
   const Roster *roster = &linkage_of(task)->roster;

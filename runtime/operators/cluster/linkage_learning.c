@@ -39,7 +39,7 @@ static Status compare_at_random(Task *task, Batch *batch) {
 
 Status start_random_pairs(Step *step, Linkage *linkage) {
   TRY(learning_init(&linkage->learning, &linkage->roster, &step->arena));
-  uint64_t tasks = tasks_for(random_pair_count(linkage), rows_in(linkage, COMPARED_CELLS));
+  uint64_t tasks = parts_for(random_pair_count(linkage), rows_in(linkage, COMPARED_CELLS));
   return step_tasks(step, tasks, compare_at_random);
 }
 
@@ -57,7 +57,7 @@ static Status sample_candidates(Task *task, Batch *batch) {
 
 Status start_sample(Step *step, Linkage *linkage) {
   size_t rows = min_size(max_size(rows_in(linkage, SAMPLE_CELLS), FEWEST_SAMPLED), MOST_SAMPLED);
-  linkage->learning.stride = (uint32_t)max_size(tasks_for(linkage->roster.distinct, rows), 1);
+  linkage->learning.stride = (uint32_t)max_size(parts_for(linkage->roster.distinct, rows), 1);
   return candidate_tasks(step, linkage->learning.stride, sample_candidates);
 }
 
