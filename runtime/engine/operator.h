@@ -142,7 +142,14 @@ void turn_give(Task *task, Turn *turn);
 typedef struct RowCounter {
   Turn turn;
   uint64_t rows;
+  uint64_t too_many; /* 0 for no limit */
 } RowCounter;
+
+/* Resets it for a pass over rows of which an earlier pass has found `known`. More are an error. */
+static inline void row_counter_repeat(RowCounter *counter, uint64_t known) {
+  counter->rows = 0;
+  counter->too_many = known + 1;
+}
 
 /* Gives the number, from 0, of the first of the next `count` rows. */
 Status task_number_rows(Task *task, RowCounter *counter, uint32_t count, uint64_t *first);

@@ -120,6 +120,8 @@ Status task_number_rows(Task *task, RowCounter *counter, uint32_t count, uint64_
   TRY(turn_take(task, &counter->turn));
   *first = counter->rows;
   counter->rows += count;
+  if (counter->too_many > 0 && counter->rows >= counter->too_many)
+    return FAIL(task->error, ERR_IO, "the input grew while it was being read; run this again");
   turn_give(task, &counter->turn);
   return OK;
 }

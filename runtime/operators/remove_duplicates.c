@@ -237,7 +237,7 @@ static Status prepare(Step *step, Error *error) {
 static Status begin(Step *step, Error *error) {
   (void)error;
   State *state = step->state;
-  state->counter.rows = 0;
+  row_counter_repeat(&state->counter, state->survivors.size * 8);
   if (!((const Config *)step->config)->elects)
     forget_keys(state);
   return OK;
@@ -266,8 +266,6 @@ static Status find_survivors(Task *task, const Batch *batch, uint32_t *rows, uin
   bool duplicates = ((const Config *)task->step->config)->duplicates;
   uint64_t first;
   TRY(task_number_rows(task, &state->counter, batch->count, &first));
-  if (first + batch->count > state->survivors.size * 8)
-    return FAIL(task->error, ERR_IO, "the input grew while it was being read; run this again");
   const uint8_t *bits = BUFFER_ITEMS(&state->survivors, uint8_t);
   uint32_t found = 0;
   for (uint32_t row = 0, end = batch->count; row < end; row++) {

@@ -28,7 +28,8 @@ static Status plan_clusters(Node *node, Error *error) {
 
 static Status begin_clusters(Step *step, Error *error) {
   (void)error;
-  ((Linkage *)step->state)->counter.rows = 0;
+  Linkage *linkage = step->state;
+  row_counter_repeat(&linkage->counter, linkage->roster.rows);
   return OK;
 }
 
@@ -37,8 +38,6 @@ static Status add_clusters(Task *task, Batch *batch) {
   uint64_t first;
   Cell *cells = ARENA_ARRAY(task->scratch, Cell, batch->count);
   TRY(cells ? task_number_rows(task, &linkage->counter, batch->count, &first) : ERR_MEMORY);
-  if (first + batch->count > linkage->roster.rows)
-    return FAIL(task->error, ERR_IO, "the input grew while it was being read; run this again");
   for (uint32_t row = 0; row < batch->count; row++)
     TRY(cell_of_integer(task->scratch, linkage->clusters.rows[first + row].number, &cells[row]));
   return batch_set_cells(batch, batch->width, cells);

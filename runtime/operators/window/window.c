@@ -166,7 +166,8 @@ static Status prepare(Step *step, Error *error) {
 
 static Status begin(Step *step, Error *error) {
   (void)error;
-  ((WindowState *)step->state)->rows.rows = 0;
+  WindowState *state = step->state;
+  row_counter_repeat(&state->rows, state->count);
   return OK;
 }
 
@@ -174,8 +175,6 @@ static Status transform(Task *task, Batch *batch) {
   WindowState *state = task->step->state;
   uint64_t first;
   TRY(task_number_rows(task, &state->rows, batch->count, &first));
-  if (first + batch->count > state->count)
-    return FAIL(task->error, ERR_DATA, "the input grew between two passes; cache it first");
   return window_add_results(task->step->config, batch, state->results + first);
 }
 
