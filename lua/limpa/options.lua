@@ -129,6 +129,12 @@ local function lua_type(...)
   end
 end
 
+---@param value any
+---@return string?
+local function without_nul(value)
+  return type(value) == "string" and not value:find("\0", 1, true) and value or nil
+end
+
 ---@class limpa.OptionType
 ---@field cats string the LuaCATS type
 ---@field noun string what the value must be
@@ -138,6 +144,7 @@ end
 options.types = {
   boolean = { cats = "boolean", noun = "true or false", convert = lua_type("boolean") },
   string = { cats = "string", noun = "a string", convert = lua_type("string") },
+  name = { cats = "string", noun = "a string with no NUL", convert = without_nul },
   strings = { cats = "string|string[]", noun = "a string or a list of them", convert = as_strings },
   column = { cats = "string", noun = "a column's name", convert = lua_type("string") },
   columns = { cats = "string|string[]", noun = "a name or a list of names", convert = as_strings },

@@ -111,7 +111,7 @@ static int row_value(lua_State *L) {
   Call *call = lua_touserdata(L, 1);
   uint32_t column;
   Wanted wanted;
-  Status status = find_column(call, luaL_checkstring(L, 2), &column, &wanted);
+  Status status = find_column(call, name_in(check_slice(L, 2)), &column, &wanted);
   if (status != OK)
     return push_failure(L, status, NULL, call->task->error);
   call->is_stale = true;

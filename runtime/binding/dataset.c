@@ -116,7 +116,7 @@ static int resolve_name(lua_State *L) {
   const Node *node = check_dataset(L, 1);
   uint32_t column;
   Error error;
-  Status status = node_column(node, luaL_checkstring(L, 2), &column, &error);
+  Status status = node_column(node, name_in(check_slice(L, 2)), &column, &error);
   if (status != OK)
     return push_failure(L, status, luaL_optstring(L, 3, NULL), &error);
   lua_pushstring(L, node->schema.fields[column].name);

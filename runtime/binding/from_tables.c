@@ -8,9 +8,7 @@ enum { SOURCE = 1, COUNT, NESTED, NAMES, DETAILS, PLACES, IS_SELECTION };
 static Status add_field(lua_State *L, Loading *loading) {
   Cell name;
   TRY(cell_of_value(L, NESTED, &loading->scratch, &name, &loading->error));
-  if (memchr(name.bytes, '\0', name.size))
-    return FAIL(&loading->error, ERR_USAGE, "a column's name cannot hold a NUL");
-  return node_new_field(loading->node, lua_tostring(L, -1), KIND_UNKNOWN, &loading->error);
+  return node_new_field(loading->node, name_in(check_slice(L, -1)), KIND_UNKNOWN, &loading->error);
 }
 
 static Status begin(lua_State *L, const char *source, Loading **loading) {

@@ -79,7 +79,7 @@ static Status copy_named(lua_State *L, Option *named, Arena *arena, int depth, E
     if (lua_type(L, -2) != LUA_TSTRING)
       continue;
     TRY(copy_value(L, &named[count], arena, depth, error));
-    if (!(named[count++].key = arena_copy(arena, check_slice(L, -2))))
+    if (!(named[count++].key = arena_copy(arena, slice_of(name_in(check_slice(L, -2))))))
       return ERR_MEMORY;
   }
   qsort(named, count, sizeof *named, compare_keys);

@@ -22,7 +22,7 @@ Status node_columns(Node *node, const Node *input, const Option *names, Columns 
   for (uint32_t i = 0; i < names->count; i++) {
     if (means_all(input, names->items[i].text))
       return node_all_columns(node, input, columns);
-    TRY(node_column(input, names->items[i].text.bytes, &columns->items[i], error));
+    TRY(node_column(input, name_in(names->items[i].text), &columns->items[i], error));
   }
   return OK;
 }
@@ -66,6 +66,7 @@ static bool cut_last_word(Slice *key, const char *word) {
 /* A column may itself be called "item desc", so the whole key is tried as a name first. */
 static Status parse_sort_key(Node *node, const Node *input, Slice key, OrderColumn *order,
                              Error *error) {
+  TRY(schema_check_name(name_in(key), error));
   *order = (OrderColumn){.column = schema_find(&input->schema, key.bytes)};
   if (order->column != NO_COLUMN)
     return OK;
@@ -100,6 +101,7 @@ Status node_order_layout(Node *node, Node *input, const Option *keys, OrderLayou
 }
 
 Status node_add_field(Node *node, Field field, Error *error) {
+  TRY(schema_check_name(field.name, error));
   if (schema_find(&node->schema, field.name) != NO_COLUMN)
     return FAIL(error, ERR_USAGE, "there would be two columns named \"%s\"; choose another name",
                 text_excerpt(slice_of(field.name)).text);

@@ -5,7 +5,7 @@
 #define LIMPA_ENGINE_OPTIONS_H
 
 #include "base/files.h"
-#include "table/cell.h"
+#include "table/schema.h"
 
 typedef enum OptionType {
   OPTION_NIL,
@@ -42,10 +42,10 @@ static inline int64_t option_integer(const Option *table, const char *key) {
   return option_get(table, key)->integer;
 }
 
-/* NULL if it is absent. */
+/* NULL if it is absent. It is never cut short by a NUL; see name_in. */
 static inline const char *option_string(const Option *table, const char *key) {
   const Option *option = option_get(table, key);
-  return option->type == OPTION_NIL ? NULL : option->text.bytes;
+  return option->type == OPTION_NIL ? NULL : name_in(option->text);
 }
 
 /* The place of a string option in `choices`, which ends with NULL; 0 if it is none of them. */

@@ -54,7 +54,7 @@ static Status plan(Node *node, Error *error) {
   if (!split->targets.items)
     return ERR_MEMORY;
   for (uint32_t i = 0; i < into->count; i++)
-    TRY(add_target(node, split, into->items[i].text.bytes, error));
+    TRY(add_target(node, split, name_in(into->items[i].text), error));
   return into->count == 0 ? add_target(node, split, NULL, error) : OK;
 }
 

@@ -121,8 +121,22 @@ static Status resolve_loosely(const Schema *schema, const char *name, Arena *are
   return *column != NO_COLUMN ? OK : refuse_name(schema, name, &nearest, error);
 }
 
+/* It is not UTF-8, as every column's name is. */
+static const char NAME_WITH_NUL[2 + PADDING] = "\xC0\x80";
+
+const char *name_in(Slice text) {
+  return memchr(text.bytes, '\0', text.size) ? NAME_WITH_NUL : text.bytes;
+}
+
+Status schema_check_name(const char *name, Error *error) {
+  return strstr(name, NAME_WITH_NUL)
+             ? FAIL(error, ERR_USAGE, "a column's name cannot hold a NUL; take it out")
+             : OK;
+}
+
 Status schema_resolve(const Schema *schema, const char *name, Memory *memory, uint32_t *column,
                       Error *error) {
+  TRY(schema_check_name(name, error));
   *column = schema_find(schema, name);
   if (*column == NO_COLUMN)
     *column = find_in_other_case(schema, name);

@@ -48,6 +48,11 @@ Status schema_own(Schema *schema, Arena *arena);
 /* Appends a field whose name is free. */
 Status schema_add(Schema *schema, Arena *arena, Field field);
 
+/* Names are C strings. This makes one of a text that ends in a NUL. If it holds another, the result
+ * is not the part before that, but a name that schema_check_name refuses. */
+const char *name_in(Slice text);
+Status schema_check_name(const char *name, Error *error);
+
 /* The column of exactly this name, or NO_COLUMN. */
 uint32_t schema_find(const Schema *schema, const char *name);
 

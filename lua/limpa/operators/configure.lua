@@ -41,7 +41,7 @@ return {
       check = check_size,
       help = 'The most that Limpa may hold, in bytes or as "512MB"; three quarters of memory by default.',
     },
-    { name = "tempDirectory", type = "string", help = "Where temporary files go." },
+    { name = "tempDirectory", type = "name", help = "Where temporary files go." },
     {
       name = "onNotice",
       type = "function",

@@ -49,8 +49,8 @@ return {
       required = true,
       help = "A path, a glob or a list of them.",
     }),
-    { name = "table", type = "string", help = "The name of a table or a view." },
-    { name = "query", type = "string", help = "A `SELECT`, in place of a `table`." },
+    { name = "table", type = "name", help = "The name of a table or a view." },
+    { name = "query", type = "name", help = "A `SELECT`, in place of a `table`." },
     {
       name = "parameters",
       type = "table|string|number|boolean",

@@ -11,16 +11,13 @@ return targets.writer {
     options.with(targets.option.target, { help = "The path. Missing folders are made." }),
     {
       name = "table",
-      type = "string",
+      type = "name",
       help = "The table's name; by default, the file's without its extension.",
     },
     options.with(targets.option.mode, { help = "What to do if the table exists." }),
   },
   sink = function(data, given)
     local name = given.table or given.target:match("[^/]*$"):gsub("(.)%.[^.]*$", "%1")
-    if name:find("\0", 1, true) then
-      plan.fail "writeSQLite: a table's name cannot hold a NUL"
-    end
     return plan.node("write_sqlite", options.with(given, { table = name }), { data })
   end,
   example = [[

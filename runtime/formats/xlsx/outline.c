@@ -193,8 +193,10 @@ static Status read_headings(const Top *top, Slice cells, Range table, Arena *are
     headings[i] = "";
   while (cells.size > 0) {
     Slice text = text_trim(cell_text(grid_next_cell(&cells, top->strings, &column)));
-    if (!(headings[column - table.first_column] = arena_copy(arena, text)))
+    const char *copy = arena_copy(arena, text);
+    if (!copy)
       return ERR_MEMORY;
+    headings[column - table.first_column] = name_in((Slice){copy, text.size});
   }
   return OK;
 }

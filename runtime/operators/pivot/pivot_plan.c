@@ -65,9 +65,10 @@ static const char *value_name(const Node *node, uint32_t place) {
   const Pivot *pivot = node->config;
   const Option *names = option_get(&node->options, "names"), *value = &pivot->values.items[place];
   if (place < names->count)
-    return names->items[place].text.bytes;
-  return spelling_is_missing(pivot->pivot_key.columns->spelling, value->text) ? "missing"
-                                                                              : value->text.bytes;
+    return name_in(names->items[place].text);
+  return spelling_is_missing(pivot->pivot_key.columns->spelling, value->text)
+             ? "missing"
+             : name_in(value->text);
 }
 
 /* A long table's one column may hold every kind of value, so each new one finds its own kind. */
