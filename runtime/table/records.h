@@ -29,8 +29,8 @@ typedef struct Records {
   bool has_needless_quotes; /* so the text is not what the encoder would write */
   bool has_crlf;
   bool has_inner_line_ends; /* LFs inside quotes */
-  /* If it is given, a scan marks those LFs here: a bit for each byte from where it began. The bits
-   * past the last row that it found mean nothing. */
+  /* If it is given, a scan marks those LFs here: a bit for each byte from where it began, and for
+   * up to SCAN_SLACK more. The bits past the last row that it found mean nothing. */
   uint64_t *inner_line_ends;
 } Records;
 

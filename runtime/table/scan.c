@@ -35,8 +35,7 @@ size_t scan_usable_forms(Scan forms[SCAN_FORMS]) {
   size_t count = 0;
   forms[count++] = records_scan_portable;
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-      __builtin_cpu_supports("pclmul"))
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
     forms[count++] = records_scan_avx2;
   if (count > 1 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2"))
     forms[count++] = records_scan_avx512;

@@ -6,9 +6,9 @@
 #include <immintrin.h>
 
 #ifdef __clang__
-#pragma clang attribute push(__attribute__((target("avx2,bmi,pclmul,popcnt"))), apply_to = function)
+#pragma clang attribute push(__attribute__((target("avx2,bmi,popcnt"))), apply_to = function)
 #else
-#pragma GCC target("avx2,bmi,pclmul,popcnt")
+#pragma GCC target("avx2,bmi,popcnt")
 #endif
 
 static inline uint64_t match(__m256i low, __m256i high, char byte) {
@@ -30,7 +30,7 @@ static inline uint32_t count_trailing_zeros(uint64_t bits) {
 }
 
 #include "table/scan_bits.h"
-#include "table/scan_clmul.h"
+typedef uint64_t Words __attribute__((vector_size(32)));
 #include "table/scan_loop.h"
 
 ScanStop records_scan_avx2(Records *records, uint32_t size, size_t capacity) {

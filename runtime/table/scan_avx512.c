@@ -7,10 +7,10 @@
 #include <immintrin.h>
 
 #ifdef __clang__
-#pragma clang attribute push(__attribute__((target("avx512bw,avx512vbmi2,bmi,pclmul,popcnt"))),    \
+#pragma clang attribute push(__attribute__((target("avx512bw,avx512vbmi2,bmi,popcnt"))),           \
                              apply_to = function)
 #else
-#pragma GCC target("avx512bw,avx512vbmi2,bmi,pclmul,popcnt")
+#pragma GCC target("avx512bw,avx512vbmi2,bmi,popcnt")
 #endif
 
 static inline uint64_t match(__m512i bytes, char byte) {
@@ -39,7 +39,7 @@ static inline uint32_t *put_starts(uint32_t *starts, uint32_t base, uint64_t end
   return end;
 }
 
-#include "table/scan_clmul.h"
+typedef uint64_t Words __attribute__((vector_size(64)));
 #include "table/scan_loop.h"
 
 ScanStop records_scan_avx512(Records *records, uint32_t size, size_t capacity) {

@@ -15,13 +15,7 @@ static inline Classes classify(const char *bytes, Marks marks) {
                    match(bytes, '\r')};
 }
 
-static inline uint64_t prefix_xor(uint64_t bits) {
-#pragma GCC unroll 6
-  for (int shift = 1; shift < 64; shift *= 2)
-    bits ^= bits << shift;
-  return bits;
-}
-
+typedef uint64_t Words __attribute__((vector_size(16)));
 /* Any answer will do for no bits. */
 static inline uint32_t count_trailing_zeros(uint64_t bits) {
   return (uint32_t)__builtin_ctzll(bits | 1ULL << 63);

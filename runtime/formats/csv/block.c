@@ -148,7 +148,7 @@ static Status add_found_rows(Block *block, const Records *found) {
  * of those that the scanner found were no rows. */
 static Status scan_rows(Block *block, size_t end, bool *refused) {
   size_t at = block->window.at, fields = min_size((end - at) / 4, SPARE_FIELDS);
-  TRY(buffer_reserve(&block->inner_line_ends, (end - at) / 8 + sizeof(uint64_t)));
+  TRY(buffer_reserve(&block->inner_line_ends, (end - at + SCAN_SLACK) / 8));
   Records found = {.bytes = block->window.text.bytes,
                    .inner_line_ends = BUFFER_ITEMS(&block->inner_line_ends, uint64_t),
                    .width = block->records.width,
