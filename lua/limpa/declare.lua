@@ -11,11 +11,17 @@ local plan = require "limpa.plan"
 ---@field type? string its LuaCATS type, if it is not a dataset
 ---@field build? function called as the operator's is; by default, that with the option `port` set
 
+---Names that belong to one declaration, such as fillClean's actions, each with its meaning.
+---@class limpa.Terms
+---@field title string
+---@field [integer] string[]
+
 ---@class limpa.Declaration
 ---@field name? string filled in from the file's name
 ---@field topic string the section of the reference
 ---@field summary string one sentence
 ---@field details? string
+---@field terms? limpa.Terms
 ---@field example? string Lua that runs in examples/
 ---@field inputs? integer|"many" how many datasets come first; 1 by default. "many" come as a list
 ---@field arguments? limpa.Option[] what comes between the datasets and the options
@@ -91,6 +97,9 @@ end
 ---@return integer count
 local function check_call(declaration, values, given)
   local name = declaration.name --[[@as string]]
+  if type(values[1]) == "table" and values[1] == require "limpa" then
+    plan.fail("%s: write dr.%s(...), with a dot", name, name)
+  end
   local place = count_inputs(declaration, values)
   local checked, count = values, place -- each is read before its place is written
   if declaration.inputs == "many" then
@@ -199,11 +208,7 @@ function declare.member(name, also)
     if declaration then
       members[name] = declaration.value or make_function(declaration)
     elseif type(name) == "string" and name:find("^%a") then
-      local names = declare.names()
-      for _, other in ipairs(also or {}) do
-        names[#names + 1] = other
-      end
-      plan.fail("Limpa has no %q here%s", name, options.suggest(name, names))
+      require "limpa.unknown"(name, also or NONE)
     end
   end
   return members[name]

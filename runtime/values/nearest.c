@@ -4,7 +4,6 @@
 
 enum { SHORTEST_STEM = 4 };
 
-/* Two swapped letters are two edits, so short names get that many too. */
 static size_t most_edits(Slice name) {
   return name.size < 4 ? 1 : max_size(2, name.size / 3);
 }
@@ -20,6 +19,8 @@ static bool holds(Slice whole, Slice part) {
 void nearest_consider(Nearest *nearest, Slice candidate, size_t index) {
   size_t bound = most_edits(nearest->wanted);
   size_t distance = edit_distance(nearest->wanted, candidate, bound);
+  if (distance > 1 && one_slip_apart(nearest->wanted, candidate))
+    distance = 1; /* two swapped letters */
   /* A name that holds the other, as `groupKeys` holds `keys`, is the last resort. */
   if (distance > bound && !holds(candidate, nearest->wanted) && !holds(nearest->wanted, candidate))
     return;

@@ -51,7 +51,9 @@ end
 
 function jobs.profile(request)
   local profile = dr.read(request.input, request.read):summaryStatistics()
-  if request.script then
+  if request.script and (request.output or next(request.write)) then
+    plan.fail "profile: --script prints to standard output; save it with > FILE"
+  elseif request.script then
     print(profile.script)
   else
     deliver(profile, request)

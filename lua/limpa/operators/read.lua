@@ -26,6 +26,9 @@ local function build(source, given)
   local runs = {} -- of neighbouring files that have one format
   local paths = sources.paths(source --[[@as string|string[] ]])
   for _, path in ipairs(paths) do
+    if path:lower():find "%.parquet$" then
+      plan.fail("read: %s is Parquet, which Limpa does not read; save it as CSV", path)
+    end
     local format = formats.of_path(path) or "csv"
     if #runs == 0 or runs[#runs].format ~= format then
       runs[#runs + 1] = { format = format, paths = {} }
@@ -48,7 +51,9 @@ return {
     .. "format's own reader, such as `readDelimitedText`.",
   inputs = 0,
   arguments = { options.with(sources.option.source, { required = true }) },
-  options = { formats.option },
+  options = {
+    options.with(formats.option, { help = formats.option.help .. " html and lua cannot be read." }),
+  },
   otherOptions = true,
   build = build,
   example = [[
