@@ -70,7 +70,8 @@ local function describe_operator(declaration)
   end
   local parts = { manual.signature(declaration) }
   parts[2] = paragraph(declaration.summary .. " " .. (declaration.details or ""))
-  parts[3] = glossary(entries)
+  parts[3] = glossary(declaration.terms or {})
+  parts[#parts + 1] = glossary(entries)
   parts[#parts + 1] = declaration.example
     and ("Example:\n" .. declaration.example):gsub("\n", "\n  ")
   return table.concat(parts, "\n\n")
@@ -109,6 +110,19 @@ function help.name_of(subject)
   end
 end
 
+---The declaration that has this among its terms, as fillClean has "toNumber".
+---@param subject any
+---@return limpa.Declaration?
+local function owner_of(subject)
+  for _, declaration in ipairs(manual.declarations()) do
+    for _, term in ipairs(declaration.terms or {}) do
+      if term[1] == subject then
+        return declaration
+      end
+    end
+  end
+end
+
 ---@param subject any a name, or a member of `dr`
 ---@return string
 function help.text(subject)
@@ -118,8 +132,10 @@ function help.text(subject)
     return index(manual.topics()) .. "\n\n" .. glossary(TIPS)
   end
   local declaration = declare.find(help.name_of(subject))
+  local as_function = type(subject) == "string" and describe_function(subject) or nil
+  declaration = declaration or not as_function and owner_of(subject) or nil
   local parts = { declaration and describe_operator(declaration) }
-  parts[#parts + 1] = type(subject) == "string" and describe_function(subject) or nil
+  parts[#parts + 1] = as_function
   if #parts == 0 then
     local hint = type(subject) == "string" and options.suggest(subject, help.subjects()) or ""
     plan.fail("there is no help on %s%s", options.describe(subject), hint)

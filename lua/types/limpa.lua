@@ -116,7 +116,7 @@
 ---@field keySeparator? string # What follows a map's key.
 
 ---@class limpa.ReadOptions
----@field format? "csv"|"html"|"json"|"jsonl"|"lua"|"sqlite"|"tsv"|"xlsx" # The format, if the path's extension does not tell it.
+---@field format? "csv"|"html"|"json"|"jsonl"|"lua"|"sqlite"|"tsv"|"xlsx" # The format, if the path's extension does not tell it. html and lua cannot be read.
 ---@field [string] any
 
 ---@class limpa.ReadDelimitedTextOptions
@@ -211,7 +211,7 @@
 ---@field statisticsInput? limpa.Model|limpa.Dataset|string # Takes statistics from a model, a summary or a PMML file, and not from the data.
 
 ---@class limpa.ReplaceMissingValuesResult: limpa.Dataset
----@field model limpa.Model # `.fields[name]` has the `replacement` and the cells `replaced`, and `.skipped` counts the rows skipped. With `groupKeys`, each of `.groups` has a `key` and its own `fields`.
+---@field model limpa.Model # `.fields[name]` has the `replacement` and the cells `replaced`, and `.skipped` counts the rows skipped. With `groupKeys`, each of `.groups` has a `key` and its own `fields`. `:write("fills.pmml")` saves it.
 
 ---@class limpa.ReplaceSpecificationConstants
 ---@field backward fun(field: string|table, extra: any): limpa.Specification
@@ -279,7 +279,7 @@
 ---@field key? string # Gives the rows by this column's value, not as a list. A repeated one is an error.
 
 ---@class limpa.ToTextOptions
----@field format? "csv"|"html"|"json"|"jsonl"|"lua"|"sqlite"|"tsv"|"xlsx" # Any format that is text.
+---@field format? "csv"|"html"|"json"|"jsonl"|"lua"|"sqlite"|"tsv"|"xlsx" # Any but the binary sqlite and xlsx.
 ---@field [string] any
 
 ---@class limpa.UnionAllOptions

@@ -27,6 +27,12 @@ end
 local function add_declaration(declaration)
   add("", "### " .. declaration.name, "", "`" .. manual.signature(declaration) .. "`", "")
   add(declaration.summary .. (declaration.details and " " .. declaration.details or ""))
+  for place, term in ipairs(declaration.terms or {}) do
+    if place == 1 then
+      add_heads(declaration.terms.title, "meaning")
+    end
+    add_row("`" .. term[1] .. "`", term[2])
+  end
   for place, spec in ipairs(manual.settings(declaration)) do
     if place == 1 then
       add_heads("name", "type", "meaning")
@@ -65,8 +71,10 @@ add(
   "# Reference",
   "",
   "`data:name(options)` can also be written `dr.name(data, options)`. An operator returns a new",
-  "dataset and changes nothing; its further outputs are fields of that dataset. A list of one may be",
-  "a plain string, and a mode may be in any letter case. The examples run in `examples/`."
+  "dataset and changes nothing; its further outputs are fields of that dataset, and `.output` is the",
+  "dataset itself. A list of one may be a plain string, and a mode may be in any letter case. A column",
+  "is found by its exact name, or else by the only one that differs in case. `dr.null` stands for a",
+  "missing value in a Lua list, and `dr.version` is Limpa's version. The examples run in `examples/`."
 )
 add_contents()
 for _, topic in ipairs(manual.topics()) do

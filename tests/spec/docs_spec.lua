@@ -1,4 +1,4 @@
--- Runs the examples in README.md and docs/*.md.
+-- Runs the examples in README.md, docs/*.md and --help, and follows the links.
 --
 -- Every ```lua block is a script of its own, run by the limpa command, so `dr` is a global and
 -- locals do not carry over. It must succeed. If the next block is a ```text block and no heading
@@ -10,6 +10,8 @@
 -- In a ```shell-session block, each line that starts with "$ " is run, and the other lines are what
 -- those print. The ```repl blocks of a page are one session: the first starts with the command that
 -- opens it, and lines that start with "> " or ">> " are typed in.
+local lfs = require "lfs"
+local plan = require "limpa.plan"
 local support = require "support"
 
 local function blocksOf(page)
@@ -97,3 +99,39 @@ for _, page in ipairs(pages) do
     end
   end)
 end
+
+local function hasHeading(text, anchor)
+  for title in text:gmatch "\n#+ ([^\n]*)" do
+    if title:lower():gsub("[^%w -]", ""):gsub(" ", "-") == anchor then
+      return true
+    end
+  end
+end
+
+it("every link leads to a file, and to its heading", function()
+  for _, page in ipairs { "CHANGELOG.md", "docs/reference.md", plan.unpack(pages) } do
+    for file, anchor in support.read(page):gmatch "%]%(([%w./_-]*)#?([%w-]*)%)" do
+      local path = file == "" and page or page:gsub("[^/]*$", "") .. file
+      assert(lfs.attributes(path), page .. " links to " .. path)
+      assert(
+        anchor == "" or hasHeading(support.read(path), anchor),
+        page .. " links to #" .. anchor
+      )
+    end
+  end
+end)
+
+it("every example of --help runs", function()
+  local usage, folder = require "limpa.cli.usage", support.examples()
+  support.write(folder .. "/clean.lua", "dr.read(arg[1]):write '-'")
+  support.write(folder .. "/rules.json", '{"rules": [{"column": "price", "action": "toNumber"}]}')
+  for _, name in ipairs { "monday.csv", "tuesday.csv", "old.csv", "orders.xlsx" } do
+    require("limpa").fromRows({ { id = 1 } }):write(folder .. "/" .. name)
+  end
+  for _, command in ipairs { usage, plan.unpack(usage.commands) } do
+    for _, example in ipairs(command.examples) do
+      local result = run(example, folder)
+      assert(result.status == 0 or result.stdout:find "%d failures\n$", result.stdout)
+    end
+  end
+end)

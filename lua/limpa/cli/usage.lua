@@ -84,10 +84,9 @@ local write = {
 
 ---@param names string
 ---@param help string
----@param required? boolean
 ---@return limpa.Flag
-local function columns(names, help, required)
-  return { names = names, value = "COLUMNS", many = true, help = help, required = required }
+local function columns(names, help)
+  return { names = names, value = "COLUMNS", many = true, help = help }
 end
 
 ---@type limpa.CommandUsage[]
@@ -117,13 +116,13 @@ usage.commands = {
         names = "--keep",
         value = "WHICH",
         choices = { "first", "last", "none" },
-        help = "Which row of each set stays.",
+        help = "Which row of each set stays: first (the default), last or none.",
       },
       { names = "-i --ignore-case", help = "Keys may differ in letter case." },
       output,
       write,
     },
-    examples = { 'limpa dedupe orders.csv --keys email --sort "date desc" -o latest.csv' },
+    examples = { 'limpa dedupe orders.csv --keys id --sort "ordered desc" -o latest.csv' },
   },
   {
     name = "cluster",
@@ -193,6 +192,7 @@ usage.commands = {
     examples = {
       "limpa convert orders.xlsx orders.csv.gz",
       "limpa convert orders.csv --write format=jsonl",
+      "limpa convert old.csv new.csv --read charset=latin1",
     },
   },
   {
@@ -219,7 +219,7 @@ usage.commands = {
     flags = {
       { names = "old", help = "The file as it was." },
       { names = "new", help = "The file as it is." },
-      columns("-k --keys", "The columns that identify a row, with commas between.", true),
+      columns("-k --keys", "The columns that identify a row; by default, its number."),
       output,
       write,
     },

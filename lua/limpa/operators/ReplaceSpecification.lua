@@ -113,15 +113,24 @@ setmetatable(makers, {
 return {
   topic = "Cleansing",
   summary = "Makes the rules of `replaceMissingValues`.",
-  details = 'Each takes a column, a list of them, or a kind as in `{kind = "number"}`. `min`, '
-    .. "`max`, `mean`, `median` and `freq` (the commonest value; of several, the lowest) fill "
-    .. "with that statistic. `constant(field, value)` fills with the value, which on numbers is 0 "
-    .. "if left out. `skip` drops the row. `forward` and `backward` copy the nearest value before "
-    .. "or after, and `interpolate` draws a line between the two. These three take "
-    .. "`{maxGap, by}`: a gap of more than `maxGap` rows stays wholly empty. With `by`, a column "
-    .. "of numbers or times in rising or falling order, lines follow that column, and a gap is as "
-    .. 'long as the distance in it between the values around the gap, such as `"5 minutes"`; rows '
-    .. "that lack it take no part.",
+  details = 'Each takes a column, a list of them, or a kind as in `{kind = "number"}`. `forward`, '
+    .. "`backward` and `interpolate` also take `{maxGap, by}`: a gap of more than `maxGap` rows "
+    .. "stays wholly empty. `by` is a column of numbers or times, in rising or falling order. Lines "
+    .. "then follow that column, a gap is the distance in it between the values on either side, "
+    .. 'such as `"5 minutes"`, and rows that lack it take no part.',
+  terms = {
+    title = "rule",
+    { "min", "Fills with the least value." },
+    { "max", "Fills with the greatest value." },
+    { "mean", "Fills with the mean." },
+    { "median", "Fills with the median." },
+    { "freq", "Fills with the commonest value; of several, the lowest." },
+    { "constant", "`constant(field, value)` fills with the value; on numbers, 0 if left out." },
+    { "skip", "Drops the row." },
+    { "forward", "Copies the nearest value before." },
+    { "backward", "Copies the nearest value after." },
+    { "interpolate", "Draws a line between those two." },
+  },
   returns = "table<string, fun(field: string|table, extra: any): limpa.Specification>",
   value = makers,
   example = [[

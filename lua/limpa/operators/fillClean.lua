@@ -6,11 +6,30 @@ return {
   topic = "Cleansing",
   summary = "Trims, converts, recodes and fills columns, by rules that apply in order.",
   details = 'A rule has a `column` (a name, a list or `"__all__"`), an `action`, a `value` if the '
-    .. "action needs one, and any of the other options for itself. The actions are `trimWhitespace`, "
-    .. "`collapseWhitespace`, `toLowerCase`, `toUpperCase`, `toTitleCase`, `normalizeUnicode`, "
-    .. "`stripAccents`, `toNumber`, `toDate`, `toBoolean`, `nullIf` (a value or a list), `recode` (a "
-    .. "table of old to new, or a dataset of `value` and `replacement`), `fillDefault` (a value), "
-    .. "`fillForward`, `fillBackward` and `dropNulls`.",
+    .. "action needs one, and any of the options after `rules` for itself.",
+  terms = {
+    title = "action",
+    { "trimWhitespace", "Removes white space at both ends." },
+    { "collapseWhitespace", "Trims, and makes each inner run of white space one space." },
+    { "toLowerCase", "Makes every letter small." },
+    { "toUpperCase", "Makes every letter a capital." },
+    { "toTitleCase", "Gives each word one capital, at its start." },
+    { "normalizeUnicode", "Composes letters and their accents, as form C does." },
+    { "stripAccents", "Removes the accents of Latin and Greek letters." },
+    { "toNumber", "Reads one number, with any group marks, currency or unit." },
+    { "toDate", "Reads a date, with any time of day, and writes it in ISO 8601." },
+    { "toBoolean", "Reads true, t, yes, y, on, 1 and false, f, no, n, off, 0, in any case." },
+    { "nullIf", "Blanks cells whose trimmed text is `value`, or one of a list." },
+    {
+      "recode",
+      "Replaces whole cells by `value`: a table of old to new, or a dataset of `value` and "
+        .. "`replacement`. Other cells stay.",
+    },
+    { "fillDefault", "Fills missing cells with `value`, which on numbers is 0 if left out." },
+    { "fillForward", "Fills missing cells with the nearest value above." },
+    { "fillBackward", "Fills missing cells with the nearest value below." },
+    { "dropNulls", "Removes the rows in which any of the rule's columns is missing." },
+  },
   build = rules.apply,
   options = {
     {

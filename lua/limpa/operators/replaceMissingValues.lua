@@ -184,7 +184,8 @@ return {
       name = "model",
       type = "limpa.Model",
       help = "`.fields[name]` has the `replacement` and the cells `replaced`, and `.skipped` counts "
-        .. "the rows skipped. With `groupKeys`, each of `.groups` has a `key` and its own `fields`.",
+        .. "the rows skipped. With `groupKeys`, each of `.groups` has a `key` and its own `fields`. "
+        .. '`:write("fills.pmml")` saves it.',
       build = build_model,
     },
   },

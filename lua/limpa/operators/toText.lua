@@ -8,7 +8,9 @@ return {
   topic = "Reading and writing",
   summary = "Gives the text that `write` would put in a file.",
   details = "Other options go to the format's own writer.",
-  options = { options.with(formats.option, { default = "csv", help = "Any format that is text." }) },
+  options = {
+    options.with(formats.option, { default = "csv", help = "Any but the binary sqlite and xlsx." }),
+  },
   otherOptions = true,
   returns = "string",
   build = function(data, given)
