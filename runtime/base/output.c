@@ -99,10 +99,20 @@ const char *output_name(const Output *output) {
   return output->name;
 }
 
-bool output_continues(const Output *output) {
+static const Draft *draft_of(const Output *output) {
   while (output->next)
     output = output->next;
-  return output->draft && output->draft->mode == WRITE_APPEND && output->draft->old_size > 0;
+  return output->draft;
+}
+
+bool output_continues(const Output *output) {
+  const Draft *draft = draft_of(output);
+  return draft && draft->mode == WRITE_APPEND && draft->old_size > 0;
+}
+
+bool output_is_stream(const Output *output) {
+  const Draft *draft = draft_of(output);
+  return draft && draft->is_stream;
 }
 
 static Status put(Output *output, Slice bytes, Error *error) {

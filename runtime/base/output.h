@@ -29,6 +29,9 @@ const char *output_name(const Output *output);
  * the commit that file is untouched, so it can be read, to check its header for one. */
 bool output_continues(const Output *output);
 
+/* Whether it is a pipe or a device, where the bytes are seen as they are written. */
+bool output_is_stream(const Output *output);
+
 /* Small writes are gathered. Gives ERR_CLOSED_PIPE once a pipe's reader has gone. */
 Status output_write(Output *output, Slice bytes, Error *error);
 
