@@ -15,6 +15,14 @@ local OPTIONS = {
 }
 local WRITTEN = { fieldSeparator = ",", fieldDelimiter = '"', skipCount = 0, trim = false }
 
+local function names_of(data)
+  local names = {}
+  for place, field in ipairs(data:fields()) do
+    names[place] = field.name
+  end
+  return table.concat(names, "\0")
+end
+
 return {
   seeds = {
     '\0id,name,day\n007,"a ""b""\nc",2021-03-04\r\n8,,03/25/2021\n',
@@ -37,7 +45,9 @@ return {
       return data:toText()
     end)
     if written then
-      support.same(written, dr.readDelimitedText(support.with(WRITTEN, "text", written)):toText())
+      local again = dr.readDelimitedText(support.with(WRITTEN, "text", written))
+      support.same(data:toText { header = false }, again:toText { header = false })
+      support.same(names_of(data), names_of(again))
       support.try(data.toText, options.onError == "reject" and data.rejects or data, {
         format = "jsonl",
       })
