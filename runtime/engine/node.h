@@ -40,7 +40,10 @@ typedef struct Division {
   const Operator *watcher;
   bool pairs_rows; /* the second input's rows of one key may come in several stretches */
   const KeyLayout *keys[2];
-  Columns needed; /* of its one input, if not all; the others reach a part as nulls */
+  Columns needed; /* of its first input, if not all; the others reach a part as nulls */
+  /* Each row of the output is an untouched one of the first input, with any new columns after it.
+   * Then `needed` may leave out columns that the output has. */
+  bool extends_rows;
   /* In the node that runs on one partition: */
   struct Node *whole;
   unsigned depth;

@@ -17,9 +17,9 @@ typedef struct Config {
   bool duplicates; /* gives the rows that were removed */
 } Config;
 
-/* The best row so far of one key. */
+/* The best row so far of one key. The rest of its order is in `bars` and `tails`. */
 typedef struct Candidate {
-  OrderKey order;
+  uint64_t second_word;
   uint64_t row;
 } Candidate;
 
@@ -61,6 +61,21 @@ static Status plan_order(Node *node, Config *config, Error *error) {
   return OK;
 }
 
+static Status plan_division(Node *node, const Config *config) {
+  Columns needed = {ARENA_ARRAY(&node->arena, uint32_t, config->keys.count + config->order.count),
+                    0};
+  if (!needed.items)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < config->keys.count; i++)
+    needed.items[needed.count++] = config->keys.columns[i].column;
+  for (uint32_t i = 0; i < config->order.count; i++)
+    needed.items[needed.count++] = config->order.columns[i].column;
+  node->division.needed = needed;
+  node->division.extends_rows = true;
+  node_divide_by(node, &config->keys, NULL);
+  return OK;
+}
+
 static Status plan(Node *node, Error *error) {
   Config *config = node->config;
   const char *count_field = option_string(&node->options, "countField");
@@ -70,7 +85,7 @@ static Status plan(Node *node, Error *error) {
   config->counts = count_field != NULL;
   TRY(plan_keys(node, config, error));
   TRY(plan_order(node, config, error));
-  node_divide_by(node, &config->keys, NULL);
+  TRY(plan_division(node, config));
   config->elects = config->keep != KEEP_FIRST || config->order.count > 0 || config->counts;
   return count_field ? node_new_field(node, count_field, KIND_NUMBER, error) : OK;
 }
@@ -107,10 +122,29 @@ static uint32_t find_contenders(uint64_t *bars, const uint32_t *ids, const Order
   return found;
 }
 
-static Status keep_tail(Step *step, uint32_t id, OrderKey *order) {
+static OrderKey order_of_candidate(const State *state, uint32_t id) {
+  const KeptCell *tails = BUFFER_ITEMS(&state->tails, KeptCell);
+  bool has_tail = id < BUFFER_COUNT(&state->tails, KeptCell) && tails[id].size > 0;
+  return (OrderKey){{~BUFFER_ITEMS(&state->bars, uint64_t)[id],
+                     BUFFER_ITEMS(&state->candidates, Candidate)[id].second_word},
+                    has_tail ? (const void *)tails[id].bytes : NULL};
+}
+
+/* Most contenders win on the first word, and then the candidate need not be read. */
+static inline bool beats_candidate(const State *state, uint32_t id, const OrderKey *order) {
+  uint64_t bar = BUFFER_ITEMS(&state->bars, uint64_t)[id];
+  if (~order->head[0] != bar)
+    return ~order->head[0] > bar;
+  OrderKey best = order_of_candidate(state, id);
+  return order_compare(order, &best) < 0;
+}
+
+static Status keep_tail(Step *step, uint32_t id, OrderKey order) {
   Buffer *tails = &((State *)step->state)->tails;
   TRY(buffer_extend(tails, (id + (size_t)1) * sizeof(KeptCell)));
-  return kept_cell_take_tail(BUFFER_ITEMS(tails, KeptCell) + id, order, &step->arena);
+  KeptCell *kept = BUFFER_ITEMS(tails, KeptCell) + id;
+  kept->size = 0;
+  return kept_cell_take_tail(kept, &order, &step->arena);
 }
 
 /* With no sort keys, `orders` is NULL and the row's place decides. */
@@ -125,17 +159,16 @@ static Status elect(Step *step, const uint32_t *ids, const OrderKey *orders, con
   Candidate *candidates = BUFFER_ITEMS(&state->candidates, Candidate);
   for (uint32_t i = 0; i < count; i++) {
     if (i + LOOKAHEAD < count && ids[rows[i + LOOKAHEAD]] != NO_KEY)
-      prefetch(&candidates[ids[rows[i + LOOKAHEAD]]].order.head[1]);
+      prefetch(&candidates[ids[rows[i + LOOKAHEAD]]]);
     uint32_t row = rows[i], id = ids[row];
     bool is_new = id == known;
     known += is_new;
     if (id == NO_KEY) {
       TRY(mark_survivor(state, state->counter.rows + row));
-    } else if (is_new ||
-               (orders ? order_compare(&orders[row], &candidates[id].order) < 0 : later_wins)) {
+    } else if (is_new || (orders ? beats_candidate(state, id, &orders[row]) : later_wins)) {
       OrderKey order = orders ? orders[row] : (OrderKey){.tail = NULL};
-      TRY(order.tail ? keep_tail(step, id, &order) : OK);
-      candidates[id] = (Candidate){order, state->counter.rows + row};
+      TRY(order.tail || state->tails.size > 0 ? keep_tail(step, id, order) : OK);
+      candidates[id] = (Candidate){order.head[1], state->counter.rows + row};
       BUFFER_ITEMS(&state->bars, uint64_t)[id] = ~order.head[0];
     }
   }

@@ -142,6 +142,12 @@ Status batch_select(Batch *batch, const uint32_t *rows, uint32_t count) {
   return batch->origins ? OK : ERR_MEMORY;
 }
 
+Status batch_append_columns(Batch *batch, const Column *columns, uint32_t count) {
+  for (uint32_t column = 0; column < count; column++)
+    TRY(batch_set_column(batch, batch->width, columns[column]));
+  return OK;
+}
+
 Status batch_project(Batch *batch, const uint32_t *columns, uint32_t width) {
   const Column *old = batch->columns;
   TRY(new_columns(batch, width));

@@ -58,6 +58,8 @@ static inline Status batch_set_cells(Batch *batch, uint32_t column, const Cell *
   return batch_set_column(batch, column, (Column){.cells = cells});
 }
 
+Status batch_append_columns(Batch *batch, const Column *columns, uint32_t count);
+
 /* These two give the batch new arrays and leave the old ones alone, so they may be used on a copy
  * of a Batch to get another view of it. `rows` and `columns` may repeat and reorder. `rows` must
  * live as long as the batch. NO_COLUMN stands for a null column. */

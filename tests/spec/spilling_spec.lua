@@ -233,6 +233,34 @@ describe("under a memory limit,", function()
       end)
     end)
 
+    it("keeps the order and the lines of a left input that is sorted in part", function()
+      local function plan()
+        local left = dr.unionAll(data():limitRows { count = 9000 }, data():sort { sortKeys = "x" })
+        return left:join(dr.read(other), { joinKeys = "key", joinMode = "LEFT_OUTER" })
+      end
+      spills(plan)
+      fails(function()
+        return with_strays(plan()):deriveFields { derivedFields = "x + 1 as y" }
+      end, "main.csv, line")
+    end)
+
+    it("repeats a long left row in bounded memory", function()
+      spills(function()
+        local left = support.csv("skew,long\nthe usual one," .. ("x"):rep(20000) .. "\n")
+        return left:join(data(), { joinKeys = "skew" }):selectFields { fieldNames = "id" }
+      end)
+    end)
+
+    it("spills at each of many steps", function()
+      spills(function()
+        local joined = data():limitRows { count = 3000 }
+        for _ = 1, 8 do
+          joined = joined:join(dr.read(other), { joinKeys = "id", fieldNames = "note" })
+        end
+        return joined
+      end, ROOMY)
+    end)
+
     it("goes through one huge key", function()
       spills(function()
         local left = support.csv "skew,n\nthe usual one,1\nnone,2\nthe usual one,3\n"

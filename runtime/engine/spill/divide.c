@@ -7,7 +7,7 @@
 
 #include "engine/crew.h"
 #include "engine/run.h"
-#include "engine/spill/partition.h"
+#include "engine/spill/rejoin.h"
 #include "engine/spill/spilling.h"
 
 /* The merges: one for each kind of journal, and one for the output. */
@@ -16,13 +16,21 @@ enum { OUTPUT = JOURNAL_KINDS, RESULTS };
 /* The pages that one input of the small plan reads. */
 typedef struct Share {
   const Partitions *partitions;
-  const Store *store;
+  uint32_t input, partition;
   size_t first_page, end_page;
   bool has_real_origins;
 } Share;
 
+/* Where the small plan's rows go, and which of their columns. */
+typedef struct Keeping {
+  Store *run;
+  uint32_t first_column;
+} Keeping;
+
 typedef struct Divided {
   Partitions partitions;
+  bool rejoins;
+  Rejoin rejoin;
   Spill results[RESULTS];
   Operator op; /* the step's own, but that it leaves the config alone */
   Step watcher;
@@ -47,8 +55,8 @@ static Status begin_share(Step *step, Error *error) {
 
 static Status produce_share(Task *task, Batch *batch) {
   const Share *share = task->step->config;
-  TRY(partitions_read(share->partitions, share->store, share->first_page + task->index, batch,
-                      task->error));
+  TRY(partitions_read(share->partitions, share->input, share->partition,
+                      share->first_page + task->index, batch, task->error));
   return share->has_real_origins ? partitions_restore_origins(share->partitions, batch, task->error)
                                  : OK;
 }
@@ -59,16 +67,20 @@ static const Operator share_reader = {.name = "partition",
                                       .produce = produce_share};
 
 static Status keep_batch(Task *task, Batch *batch) {
-  return task_store(task, task->step->state, *(Store *const *)task->step->config, batch);
+  const Keeping *keeping = task->step->config;
+  Batch kept = *batch;
+  kept.columns += keeping->first_column;
+  kept.capacity = kept.width -= keeping->first_column;
+  return task_store(task, task->step->state, keeping->run, &kept);
 }
 
 static Status prepare_keeper(Step *step, Error *error) {
   return step->phase == 0 ? step_read(step, 0, keep_batch)
-                          : store_seal(*(Store *const *)step->config, error);
+                          : store_seal(((const Keeping *)step->config)->run, error);
 }
 
 static const Operator keeper = {.name = "keep",
-                                .config_size = sizeof(Store *),
+                                .config_size = sizeof(Keeping),
                                 .state_size = sizeof(Turn),
                                 .prepare = prepare_keeper};
 
@@ -122,8 +134,9 @@ static bool choose_shares(const Step *step, Divided *divided) {
   for (uint32_t input = 0; input < divided->partitions.input_count; input++) {
     const Store *store = &divided->partitions.rows[input][divided->partition];
     Share *share = share_of(divided, input);
-    size_t first = share->store == store && input == 1 ? share->end_page : 0;
-    *share = (Share){&divided->partitions, store, first, store_pages(store), false};
+    size_t first = share->partition == divided->partition && input == 1 ? share->end_page : 0;
+    *share =
+        (Share){&divided->partitions, input, divided->partition, first, store_pages(store), false};
     if (input == 1 && divided->partition == LONE_PARTITION && step->node->division.pairs_rows) {
       size_t stretch = step->host->memory.limit / 32 / step->host->batch_bytes + 1;
       share->end_page = min_size(share->end_page, first + stretch);
@@ -138,8 +151,10 @@ static Status start_part(Step *step, Divided *divided) {
   division->lone_key = divided->partitions.first_keys[divided->partition];
   division->fallback =
       divided->partition == LONE_PARTITION ? division->last_resort : step->node->division.fallback;
-  Store *run = *(Store **)divided->keeper->config = merge_add_run(&divided->results[OUTPUT].merge);
-  divided->run = run ? run_create(&divided->keeper, 1, RUN_WHOLE) : NULL;
+  Merge *output = &divided->results[OUTPUT].merge;
+  Keeping *keeping = divided->keeper->config;
+  *keeping = (Keeping){merge_add_run(output), step->node->schema.count - output->width};
+  divided->run = keeping->run ? run_create(&divided->keeper, 1, RUN_WHOLE) : NULL;
   return divided->run ? OK : ERR_MEMORY;
 }
 
@@ -199,7 +214,8 @@ static Status finish_part(Step *step, Divided *divided, Status status, Error *er
   TRY(status == OK ? add_record(step, divided, part, error) : OK);
   run_free(divided->run);
   divided->run = NULL;
-  divided->partition += last->end_page == store_pages(last->store);
+  divided->partition +=
+      last->end_page == store_pages(&divided->partitions.rows[last->input][last->partition]);
   return status == ERR_DATA ? note_failure(step, divided, fault, error) : status;
 }
 
@@ -273,14 +289,29 @@ static Status merge_journal(Task *task, Batch *batch) {
   return task_store(task, &divided->journal_turn, step_journal(task->step, kind), batch);
 }
 
+/* The change log needs the whole text of the rows that are removed. And steps that rejoin may all
+ * flow at once, each with a merge open, so only a few do. */
+static bool should_rejoin(const Step *step) {
+  enum { MOST_AT_ONCE = 2 };
+  size_t count, rejoining = 0;
+  Step *const *steps = run_steps(step->run, &count);
+  for (size_t i = 0; i < count; i++)
+    rejoining += steps[i] != step && steps[i]->fell_back && steps[i]->streams > 0;
+  return step->node->division.extends_rows && !step_logs_changes(step) && rejoining < MOST_AT_ONCE;
+}
 static Status set_up(Step *step, Divided *divided, Error *error) {
+  const Node *node = step->node;
+  divided->rejoins = should_rejoin(step);
+  bool needs_all = node->division.extends_rows && !divided->rejoins;
+  uint32_t width = node->schema.count - (divided->rejoins ? node->inputs[0]->schema.count : 0);
+  step->streams = divided->rejoins;
   step->own->records_ahead = true;
   TRY(start_watcher(step, &divided->watcher, error));
-  TRY(partitions_init(&divided->partitions, step, error));
-  for (int result = 0; result < RESULTS; result++) {
-    uint32_t width = result == OUTPUT ? step->node->schema.count : ENTRY_WIDTH;
-    TRY(spill_init(&divided->results[result], step, BY_ORIGIN, width, 1, error));
-  }
+  TRY(partitions_init(&divided->partitions, step, needs_all ? (Columns){0} : node->division.needed,
+                      error));
+  for (int result = 0; result < RESULTS; result++)
+    TRY(spill_init(&divided->results[result], step, BY_ORIGIN,
+                   result == OUTPUT ? width : ENTRY_WIDTH, 1, error));
   return make_plan(step, divided);
 }
 
@@ -302,7 +333,16 @@ static Status prepare(Step *step, Error *error) {
 
 static Status begin(Step *step, Error *error) {
   (void)error;
-  return step_begin_merge(step, &((Divided *)step->state)->results[OUTPUT]);
+  Divided *divided = step->state;
+  if (!divided->rejoins)
+    return step_begin_merge(step, &divided->results[OUTPUT]);
+  rejoin_begin(&divided->rejoin, &divided->partitions, &divided->results[OUTPUT].merge);
+  step->tasks = 0;
+  return OK;
+}
+
+static Status transform(Task *task, Batch *batch) {
+  return task_rejoin(task, &((Divided *)task->step->state)->rejoin, batch);
 }
 
 static Status produce(Task *task, Batch *batch) {
@@ -323,6 +363,7 @@ static void close_divided(Step *step) {
   node_release(divided->sources[0]);
   node_release(divided->sources[1]);
   partitions_free(&divided->partitions);
+  rejoin_free(&divided->rejoin);
   for (int result = 0; result < RESULTS; result++)
     spill_free(&divided->results[result]);
 }
@@ -332,6 +373,7 @@ static const Operator divider = {
     .state_size = sizeof(Divided),
     .prepare = prepare,
     .begin = begin,
+    .transform = transform,
     .produce = produce,
     .end = end,
     .close = close_divided,

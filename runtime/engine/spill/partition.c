@@ -2,26 +2,31 @@
 
 #include "kernels/random.h"
 
-static Status place_columns(Partitions *partitions, Columns needed, Arena *arena) {
+static Status place_columns(Partitions *partitions, Arena *arena) {
   if (!(partitions->places = ARENA_ARRAY(arena, uint32_t, partitions->width)))
     return ERR_MEMORY;
   for (uint32_t column = 0; column < partitions->width; column++)
     partitions->places[column] = NO_COLUMN;
-  for (uint32_t i = 0; i < needed.count; i++)
-    partitions->places[needed.items[i]] = i;
+  for (uint32_t i = 0; i < partitions->kept.count; i++)
+    partitions->places[partitions->kept.items[i]] = i;
   return OK;
 }
 
-Status partitions_init(Partitions *partitions, Step *step, Error *error) {
+static bool is_narrowed(const Partitions *partitions, uint32_t input) {
+  return input == 0 && partitions->kept.count > 0;
+}
+
+Status partitions_init(Partitions *partitions, Step *step, Columns kept, Error *error) {
   const Node *node = step->node;
   partitions->division = &node->division;
   partitions->texts = &step->arena;
   partitions->input_count = node->division.keys[1] ? 2 : 1;
-  Columns needed = node->division.needed;
+  partitions->kept = kept;
   partitions->width = node->inputs[0]->schema.count;
-  TRY(needed.count > 0 ? place_columns(partitions, needed, &step->arena) : OK);
+  TRY(place_columns(partitions, &step->arena));
   for (uint32_t input = 0; input < partitions->input_count; input++) {
-    uint32_t width = needed.count > 0 ? needed.count : node->inputs[input]->schema.count;
+    uint32_t width =
+        is_narrowed(partitions, input) ? kept.count : node->inputs[input]->schema.count;
     for (int i = 0; i < PARTITIONS; i++)
       partitions->rows[input][i] = store_make_in(step->host, width, &partitions->file);
   }
@@ -48,10 +53,12 @@ Status partitions_seal(Partitions *partitions, Error *error) {
   return OK;
 }
 
-Status partitions_read(const Partitions *partitions, const Store *store, size_t page, Batch *batch,
-                       Error *error) {
-  TRY(store_read(store, page, batch, error));
-  return partitions->places ? batch_project(batch, partitions->places, partitions->width) : OK;
+Status partitions_read(const Partitions *partitions, uint32_t input, uint32_t partition,
+                       size_t page, Batch *batch, Error *error) {
+  TRY(store_read(&partitions->rows[input][partition], page, batch, error));
+  return is_narrowed(partitions, input)
+             ? batch_project(batch, partitions->places, partitions->width)
+             : OK;
 }
 
 static bool origins_rise(const Batch *batch, Origin last) {
@@ -64,7 +71,9 @@ static bool origins_rise(const Batch *batch, Origin last) {
 /* Numbers come after all real origins, so once they have begun, no real one rises. */
 static Status make_origins_rise(Task *task, Partitions *partitions, Batch *batch) {
   TRY(turn_take(task, &partitions->numbering));
-  if (!origins_rise(batch, partitions->last_origin)) {
+  if (origins_rise(batch, partitions->last_origin)) {
+    partitions->unnumbered += batch->count;
+  } else {
     uint64_t offset;
     Slice real = {(const char *)batch->origins, batch->count * sizeof(Origin)};
     TRY(spill_append(&partitions->real_origins, real, &offset, task->error));
@@ -77,6 +86,18 @@ static Status make_origins_rise(Task *task, Partitions *partitions, Batch *batch
     partitions->last_origin = batch->origins[batch->count - 1];
   turn_give(task, &partitions->numbering);
   return OK;
+}
+
+const Origin *partitions_recall_origins(const Partitions *partitions, const Batch *batch,
+                                        uint64_t first) {
+  if (first + batch->count <= partitions->unnumbered)
+    return batch->origins;
+  Origin *origins = ARENA_ARRAY(batch->scratch, Origin, batch->count);
+  for (uint64_t row = 0, number = first; origins && row < batch->count; row++, number++)
+    origins[row] = number < partitions->unnumbered
+                       ? batch->origins[row]
+                       : STAND_IN_ORIGIN + (number - partitions->unnumbered);
+  return origins;
 }
 
 Status partitions_restore_origins(const Partitions *partitions, Batch *batch, Error *error) {
@@ -165,8 +186,8 @@ Status task_partition(Task *task, Partitions *partitions, Batch *batch) {
   TRY(make_origins_rise(task, partitions, batch));
   TRY(keys_encode(partitions->division->keys[task->input], batch, task->room, &keys));
   const uint32_t *rows = deal_rows(partitions->division, batch, &keys, ends);
-  Columns needed = partitions->division->needed;
-  TRY(needed.count > 0 ? batch_project(batch, needed.items, needed.count) : OK);
+  if (is_narrowed(partitions, task->input))
+    TRY(batch_project(batch, partitions->kept.items, partitions->kept.count));
   TRY(rows ? batch_select(batch, rows, batch->count) : ERR_MEMORY);
   TRY(pack_shares(task, batch, ends, limits));
   TRY(turn_take(task, &partitions->storing));

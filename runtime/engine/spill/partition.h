@@ -14,17 +14,19 @@ enum { PARTITIONS = 64, LONE_PARTITION = 0 };
 typedef struct Partitions {
   const Division *division;
   uint32_t input_count;
-  uint32_t width, *places;   /* if only some columns are kept: the input's, and where each is */
+  Columns kept;              /* of the first input, if not all */
+  uint32_t width, *places;   /* then: that input's columns, and where each is */
   Store rows[2][PARTITIONS]; /* by input */
   /* The first key of the last input in each: if one key is huge, probably that one. */
   LoneKey first_keys[PARTITIONS];
   Arena *texts; /* of those keys */
   SpillFile file, real_origins;
   Origin last_origin;
+  uint64_t unnumbered; /* rows that kept their origins */
   Turn numbering, storing;
 } Partitions;
 
-Status partitions_init(Partitions *partitions, Step *step, Error *error);
+Status partitions_init(Partitions *partitions, Step *step, Columns kept, Error *error);
 void partitions_free(Partitions *partitions);
 
 /* Keeps only what restoring origins needs. */
@@ -36,9 +38,14 @@ Status task_partition(Task *task, Partitions *partitions, Batch *batch);
 /* After each input. */
 Status partitions_seal(Partitions *partitions, Error *error);
 
-/* Makes `batch` a page of one of the stores, with all its input's columns. */
-Status partitions_read(const Partitions *partitions, const Store *store, size_t page, Batch *batch,
-                       Error *error);
+/* Makes `batch` a page of one partition, with all its input's columns. */
+Status partitions_read(const Partitions *partitions, uint32_t input, uint32_t partition,
+                       size_t page, Batch *batch, Error *error);
+
+/* The origins that these rows of the first input, from number `first` on, have in the partitions.
+ * NULL when out of memory. */
+const Origin *partitions_recall_origins(const Partitions *partitions, const Batch *batch,
+                                        uint64_t first);
 
 /* Gives the rows of a batch, which are in order, the origins that they came with. */
 Status partitions_restore_origins(const Partitions *partitions, Batch *batch, Error *error);

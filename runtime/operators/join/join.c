@@ -217,13 +217,6 @@ static uint32_t list_pairs(Task *task, Pairing *pairing, uint32_t left_count, ui
   return count;
 }
 
-/* Appends the columns that the right rows give to the output. */
-static Status append_columns(const Join *join, Batch *batch, const Batch *right) {
-  for (uint32_t column = 0; column < join->added; column++)
-    TRY(batch_set_column(batch, batch->width, right->columns[column]));
-  return OK;
-}
-
 static Status pair_piece(Task *task, Batch *piece, void *cursor, bool *is_last) {
   const Join *join = task->step->config;
   Pairing *pairing = cursor;
@@ -238,7 +231,7 @@ static Status pair_piece(Task *task, Batch *piece, void *cursor, bool *is_last) 
     TRY(batch_select(piece, lefts, count));
   Batch right = {.scratch = task->scratch};
   TRY(rows_unpack(rights, count, join->held.count, &right));
-  return append_columns(join, piece, &right);
+  return batch_append_columns(piece, right.columns, join->added);
 }
 
 static Status pair_rows(Task *task, Batch *batch, uint32_t *ids) {

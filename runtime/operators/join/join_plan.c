@@ -15,7 +15,7 @@ static Status find_keys(Node *node, Side side, Columns *columns, Error *error) {
     return ERR_MEMORY;
   for (uint32_t i = 0; i < names->count; i++) {
     Status status =
-        node_column(node->inputs[side], names->items[i].text.bytes, &columns->items[i], error);
+        node_column(node->inputs[side], name_in(names->items[i].text), &columns->items[i], error);
     if (status != OK) {
       error_append(error, " (in the %s input)", side == LEFT ? "left" : "right");
       return status;
@@ -135,6 +135,8 @@ Status join_plan(Node *node, Error *error) {
   TRY(lay_out_keys(node, join, keys, error));
   node->division.pairs_rows =
       !join_only_filters(join) && !join->is_unique[RIGHT] && !join->takes_first_match;
+  node->division.extends_rows = !join->keeps_right;
+  node->division.needed = join->keeps_right ? (Columns){0} : keys[LEFT];
   node->counter_count = JOIN_COUNTERS;
   node_divide_by(node, &join->keys[LEFT], &join->keys[RIGHT]);
   return lay_out_columns(node, join, keys, error);
