@@ -89,6 +89,10 @@ static Status convert_argument(Planner *planner, Term *call, Term **term, char l
     return convert_to_pattern(planner, call, term);
   case 'N':
     return term_convert(planner, term, KIND_NUMBER);
+  case 'O':
+    TRY(term_convert(planner, term, KIND_NUMBER));
+    (*term)->is_operand = true;
+    return OK;
   case 'D':
     return term_convert(planner, term, KIND_TIMESTAMP);
   case 'B':

@@ -1,6 +1,6 @@
 /* Functions between text and values: those that the planner puts in by itself, and casts. */
 #include "expr/planner.h"
-#include "table/cell_value.h"
+#include "table/cell_numbers.h"
 #include "values/amount.h"
 
 /* --- Reading --- */
@@ -67,12 +67,35 @@ static Status read_as(const Call *call, uint32_t row, Kind kind, Value *result) 
   return status == ERR_DATA ? refuse_stray(call, row, kind) : status;
 }
 
-KERNEL(read_number) {
-  Cell cell = VALUE(0)->cell;
-  if (cell.type != CELL_DOUBLE &&
-      number_parse_short(cell_text(cell), cell_mark(source_spelling(call), cell), &result->number))
+ROW_FUNCTION(take_number) {
+  const Numbers *read = call->state;
+  if (read->missing[row] || (number_is_double(read->values[row]) && !call->term->is_operand))
+    return read_as(call, row, KIND_NUMBER, result);
+  result->number = read->values[row];
+  return OK;
+}
+
+/* The span is read as a column is. Whatever that leaves in doubt is marked as missing. */
+static Status read_number_kernel(const Call *call) {
+  Cell cells[SPAN];
+  Number values[SPAN];
+  bool missing[SPAN];
+  Numbers numbers = {values, missing};
+  if (call->rows.count == 0)
     return OK;
-  return read_as(call, row, KIND_NUMBER, result);
+  uint32_t count = call->rows.items[call->rows.count - 1] + 1;
+  for (uint32_t row = 0; call->rows.count < count && row < count; row++)
+    cells[row] = NULL_CELL;
+  for (uint32_t place = 0; place < call->rows.count; place++) {
+    uint32_t row = call->rows.items[place];
+    cells[row] = VALUE(0)->cell;
+  }
+  for (uint32_t row = 0;
+       (row = cells_read_numbers(source_spelling(call), cells, row, count, numbers)) < count;)
+    missing[row++] = true;
+  Call reading = *call;
+  reading.state = &numbers;
+  return for_each_row(&reading, take_number);
 }
 
 KERNEL(read_moment) {

@@ -15,8 +15,8 @@ enum { MAX_ARGUMENTS = 8 };
 typedef struct Function {
   const char *name;
   Kernel kernel;
-  /* A letter for each argument, the last of which repeats: Text, Number, Integer, Date or
-   * timestamp, Boolean, Pattern. */
+  /* A letter for each argument, the last of which repeats: Text, Number, Operand (a number
+   * without its surplus digits), Integer, Date or timestamp, Boolean, Pattern. */
   const char *takes;
   Kind gives; /* KIND_UNKNOWN for that of the first argument */
   bool takes_missing;

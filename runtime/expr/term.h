@@ -66,6 +66,7 @@ struct Term {
   bool tolerant;            /* where it fails, it gives a missing value, as try_cast does */
   bool is_open;             /* a choice whose branches have not yet been given one kind */
   bool is_declared;         /* text by a cast, which no survey may take for anything else */
+  bool is_operand;          /* a number whose user has no need of its `digits` */
   int64_t detail;           /* a column's place, or whatever else the program says to the kernel */
   Field field;              /* of a column */
   const Spelling *spelling; /* how to read its text; or, for a kernel that spells, how to write */

@@ -1,6 +1,7 @@
 /* The aggregates that must keep all of a group's values: percentile and string_agg. */
 #include "kernels/aggregate.h"
 #include "table/cell_value.h"
+#include "values/wide.h"
 
 /* Bytes that grow, like a Buffer, but small enough to have one for each of millions of groups. */
 typedef struct Hoard {
@@ -14,7 +15,7 @@ static size_t hoard_capacity(size_t size) {
   return (size_t)1 << (64 - __builtin_clzll((size - 1) | (LEAST - 1)));
 }
 
-static Status hoard_append(Hoard *hoard, const void *bytes, size_t size, Memory *memory) {
+static inline Status hoard_append(Hoard *hoard, const void *bytes, size_t size, Memory *memory) {
   if (size == 0)
     return OK;
   if (!hoard->bytes || hoard->size + size > hoard_capacity(hoard->size)) {
@@ -75,33 +76,38 @@ const Aggregate string_agg_aggregate = {.name = "string_agg",
 
 typedef struct Reading {
   int64_t digits; /* or the bits of a double */
-  int32_t scale;
-  uint32_t count;
+  int16_t scale;
+  uint16_t count;
+  int32_t rough; /* set for selecting; it never falls as the number rises */
 } Reading;
 
 enum { FEWEST_HINTS = 1 << 6, MOST_HINTS = 1 << 18, HINTS_PER_ROW = 16 };
+
+/* A hint is a reading's place, above a check that tells most wrong hints without a look at it. */
+enum { CHECK_BITS = 8 };
 
 static Number reading_number(Reading reading) {
   return (Number){.digits = reading.digits, .scale = reading.scale};
 }
 
-static inline bool count_at(const Hoard *hoard, uint32_t hint, Number number) {
-  if (hint >= hoard->size / sizeof(Reading))
+static inline bool count_at(const Hoard *hoard, uint32_t hint, uint8_t check, Number number) {
+  if ((uint8_t)hint != check || hint >> CHECK_BITS >= hoard->size / sizeof(Reading))
     return false;
-  Reading *reading = (Reading *)(void *)hoard->bytes + hint;
+  Reading *reading = (Reading *)(void *)hoard->bytes + (hint >> CHECK_BITS);
   if (reading->digits != number.digits || reading->scale != number.scale ||
-      reading->count == UINT32_MAX)
+      reading->count == UINT16_MAX)
     return false;
   reading->count++;
   return true;
 }
 
-static Status add_reading(Tally *tally, Hoard *hoard, uint32_t hints[2], Number number) {
-  if (count_at(hoard, hints[1], number))
+static inline Status add_reading(Tally *tally, Hoard *hoard, uint32_t hints[2], uint8_t check,
+                                 Number number) {
+  if (count_at(hoard, hints[0], check, number) || count_at(hoard, hints[1], check, number))
     return OK;
   hints[1] = hints[0];
-  hints[0] = (uint32_t)(hoard->size / sizeof(Reading));
-  Reading reading = {number.digits, (int32_t)number.scale, 1};
+  hints[0] = (uint32_t)(hoard->size / sizeof(Reading)) << CHECK_BITS | check;
+  Reading reading = {number.digits, (int16_t)number.scale, .count = 1};
   return hoard_append(hoard, &reading, sizeof reading, &tally->host->memory);
 }
 
@@ -113,73 +119,97 @@ static Status extend_hints(Tally *tally, uint32_t rows) {
   return buffer_extend(&tally->extra, count * 2 * sizeof(uint32_t));
 }
 
-/* Near numbers get near places, so that the hints in use lie in few cache lines. */
+/* Near numbers get near places, so that the hints in use lie in few cache lines. The check is the
+ * top byte. */
 static inline uint64_t hint_place(Number number, uint32_t group) {
   uint64_t digits = (uint64_t)number.digits;
   uint64_t region = (digits >> 10) + ((uint64_t)group << 24) + ((uint64_t)number.scale << 16);
-  return digits + (region * 0x9E3779B97F4A7C15 >> 40);
+  return digits % 1024 + (region * 0x9E3779B97F4A7C15 >> 32);
 }
 
 static Status percentile_update(Tally *tally, Operands rows) {
+  enum { AHEAD = 16 };
   TRY(extend_hints(tally, rows.count));
   uint32_t(*hints)[2] = (void *)tally->extra.bytes;
   size_t mask = tally->extra.size / sizeof *hints - 1;
   char *states = tally->states.bytes;
   for (uint32_t row = 0; row < rows.count; row++) {
+    if (row + AHEAD < rows.count) {
+      const Hoard *later = (const Hoard *)(void *)states + rows.groups[row + AHEAD];
+      prefetch(hints[hint_place(rows.numbers[row + AHEAD], rows.groups[row + AHEAD]) & mask]);
+      prefetch(later->bytes ? later->bytes + later->size : states);
+    }
     Hoard *hoard = STATE_OF_ROW(Hoard, states, rows, row);
-    Number number = rows.numbers[row];
-    uint32_t *pair = hints[hint_place(number, rows.groups[row]) & mask];
-    if (!rows.missing[row] && !count_at(hoard, pair[0], number))
-      TRY(add_reading(tally, hoard, pair, number));
+    uint64_t place = hint_place(rows.numbers[row], rows.groups[row]);
+    if (!rows.missing[row])
+      TRY(add_reading(tally, hoard, hints[place & mask], (uint8_t)(place >> 24),
+                      rows.numbers[row]));
   }
   return OK;
 }
 
-static void swap_readings(Reading *a, Reading *b) {
-  Reading first = *a;
-  *a = *b;
-  *b = first;
+/* The first half of the nearest double, as an integer of the same order. */
+static int32_t rough_value(Number number) {
+  double real = number_to_double(number), magnitude = fabs(real);
+  return (int32_t)with_sign((int64_t)(load_word(&magnitude) >> 32), real < 0);
 }
 
-/* The readings below a pivot come before `equal`, and those above it start at `above`. */
-typedef struct Split {
-  size_t equal, above;
-  uint64_t below_count, equal_count;
-} Split;
+typedef struct Readings {
+  Reading *items;
+  size_t count;
+  uint64_t values; /* the sum of their counts */
+} Readings;
 
-static Split split_readings(Reading *readings, size_t count, Number pivot) {
-  Split split = {.above = count};
-  for (size_t i = 0; i < split.above;) {
-    int order = number_compare(reading_number(readings[i]), pivot);
-    if (order < 0) {
-      split.below_count += readings[i].count;
-      swap_readings(&readings[i++], &readings[split.equal++]);
-    } else if (order > 0) {
-      swap_readings(&readings[i], &readings[--split.above]);
-    } else {
-      split.equal_count += readings[i++].count;
-    }
+/* Moves to the front, and gives, those that compare with the pivot as less than `order`. Half do,
+ * at random, so each is swapped either way. */
+static Readings take_lesser(Readings all, Reading pivot, int order) {
+  Readings lesser = {.items = all.items};
+  for (size_t i = 0; i < all.count; i++) {
+    Reading reading = all.items[i];
+    bool is_lesser = reading.rough < pivot.rough;
+    if (reading.rough == pivot.rough)
+      is_lesser = number_compare(reading_number(reading), reading_number(pivot)) < order;
+    all.items[i] = all.items[lesser.count];
+    all.items[lesser.count] = reading;
+    lesser.count += is_lesser;
+    lesser.values += (uint64_t)is_lesser * reading.count;
   }
-  return split;
+  return lesser;
 }
 
-/* Hoare's selection. Pivots are random, so that no order of the input makes it slow. */
-static Number select_rank(Reading *readings, size_t count, uint64_t rank, uint64_t random) {
-  while (count > 1) {
+static Readings readings_after(Readings all, Readings front) {
+  return (Readings){all.items + front.count, all.count - front.count, all.values - front.values};
+}
+
+/* Hoare's selection. Gives the readings that equal the value of a rank, and leaves the greater ones
+ * after them. Pivots are random, so that no order of the input makes it slow. */
+static Readings select_rank(Readings all, uint64_t *rank, uint64_t random) {
+  while (all.count > 1) {
     random = random * 6364136223846793005 + 1442695040888963407;
-    Number pivot = reading_number(readings[(random >> 16) % count]);
-    Split split = split_readings(readings, count, pivot);
-    if (rank < split.below_count) {
-      count = split.equal;
-    } else if (rank < split.below_count + split.equal_count) {
-      return number_reduce(pivot); /* whichever of its equals it was */
+    Reading pivot = all.items[(random >> 16) % all.count];
+    Readings front = take_lesser(all, pivot, 0);
+    bool is_least = front.count == 0;
+    if (is_least)
+      front = take_lesser(all, pivot, 1);
+    if (*rank >= front.values) {
+      *rank -= front.values;
+      all = readings_after(all, front);
+    } else if (is_least) {
+      return front;
     } else {
-      rank -= split.below_count + split.equal_count;
-      readings += split.above;
-      count -= split.above;
+      all = front;
     }
   }
-  return number_reduce(reading_number(*readings));
+  return all;
+}
+
+static Number least_number(const Reading *readings, const Reading *end) {
+  Reading least = *readings;
+  for (const Reading *reading = readings + 1; reading < end; reading++)
+    if (reading->rough <= least.rough &&
+        number_compare(reading_number(*reading), reading_number(least)) < 0)
+      least = *reading;
+  return number_reduce(reading_number(least));
 }
 
 Between percentile_place(uint64_t count, Number fraction) {
@@ -194,18 +224,23 @@ Number percentile_blend(Number low, Number high, Number weight) {
 
 static Status percentile_result(const Tally *tally, void *state, Arena *scratch, Cell *cell) {
   const Hoard *hoard = state;
-  Reading *readings = (void *)hoard->bytes;
-  size_t count = hoard->size / sizeof(Reading);
-  if (count == 0)
+  Readings all = {(void *)hoard->bytes, hoard->size / sizeof(Reading), 0};
+  if (all.count == 0)
     return OK;
-  uint64_t values = 0, seed = tally->host->hash_seed;
-  for (size_t i = 0; i < count; i++)
-    values += readings[i].count;
-  Between place = percentile_place(values, tally->statistic.fraction);
-  Number value = select_rank(readings, count, place.below, seed);
-  if (number_sign(place.weight) != 0)
-    value =
-        percentile_blend(value, select_rank(readings, count, place.below + 1, seed), place.weight);
+  for (Reading *reading = all.items; reading < all.items + all.count; reading++) {
+    reading->rough = rough_value(reading_number(*reading));
+    all.values += reading->count;
+  }
+  Between place = percentile_place(all.values, tally->statistic.fraction);
+  uint64_t rank = place.below;
+  Readings equals = select_rank(all, &rank, tally->host->hash_seed);
+  Number value = number_reduce(reading_number(*equals.items));
+  if (number_sign(place.weight) != 0) {
+    bool is_last = rank + 1 == equals.values;
+    Number next =
+        is_last ? least_number(equals.items + equals.count, all.items + all.count) : value;
+    value = percentile_blend(value, next, place.weight);
+  }
   return number_result(value, scratch, cell);
 }
 

@@ -1,16 +1,20 @@
 #include "table/cell_numbers.h"
 
-/* After an odd cell, so many are read one by one, in case it is not alone. */
-enum { SINGLY = 4 };
+/* After an odd cell, some are read one by one, in case it is not alone: the more, the longer that
+ * none have been plain. */
+enum { FEWEST_SINGLY = 4 };
 
 uint32_t cells_read_numbers(const Spelling *spelling, const Cell *cells, uint32_t row,
                             uint32_t count, Numbers numbers) {
-  while (row < count) {
+  for (uint32_t odd_since = row; row < count;) {
+    uint32_t first = row;
 #ifdef __x86_64__
     if (!spelling->markers && __builtin_cpu_supports("avx2"))
       row = cells_read_plain_numbers(spelling->mark, cells, row, count, numbers);
 #endif
-    for (uint32_t end = (uint32_t)min_size(row + SINGLY, count); row < end; row++) {
+    odd_since = row > first ? row : odd_since;
+    size_t end = min_size((size_t)row + FEWEST_SINGLY + (row - odd_since) / 2, count);
+    for (; row < end; row++) {
       numbers.missing[row] = cell_is_missing(spelling, cells[row]);
       if (numbers.missing[row])
         numbers.values[row] = number_from_integer(0);

@@ -14,8 +14,8 @@ typedef struct Numbers {
 uint32_t cells_read_numbers(const Spelling *spelling, const Cell *cells, uint32_t row,
                             uint32_t count, Numbers numbers);
 
-/* The same for four cells at a time, while they are empty or plain, such as `-12.5`, with no more
- * than 16 bytes and 7 decimals. Gives the row where it stopped. It needs AVX2. */
+/* The same for four cells at a time, while they are empty or plain, such as `-12.5` or `1.25e-40`,
+ * with no more than 24 bytes. Gives the row where it stopped. It needs AVX2. */
 uint32_t cells_read_plain_numbers(DecimalMark mark, const Cell *cells, uint32_t row, uint32_t count,
                                   Numbers numbers);
 

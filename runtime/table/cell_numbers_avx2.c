@@ -1,9 +1,11 @@
-/* number_parse_short on four cells at once. Only this file is compiled for AVX2. */
+/* Reading numbers from four cells at once. Only this file is compiled for AVX2. */
 #include "table/cell_numbers.h"
 
 #ifdef __x86_64__
 
 #include <immintrin.h>
+
+#include "values/wide.h"
 
 #ifdef __clang__
 #pragma clang attribute push(__attribute__((target("avx2"))), apply_to = function)
@@ -22,6 +24,14 @@ static inline Words shift_up(Words words, Words bytes) {
   return (Words)_mm256_sllv_epi64((__m256i)words, (__m256i)(bytes << 3));
 }
 
+static inline Words shift_down(Words words, Words bytes) {
+  return (Words)_mm256_srlv_epi64((__m256i)words, (__m256i)(bytes << 3));
+}
+
+static inline Words count_bytes(Words mask) {
+  return (Words)_mm256_sad_epu8((__m256i)(mask & EACH_BYTE), _mm256_setzero_si256());
+}
+
 static inline Words value_of_digits(Words digits) {
   __m256i pairs = _mm256_maddubs_epi16((__m256i)digits, _mm256_set1_epi16(1 << 8 | 10));
   __m256i fours = _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));
@@ -33,68 +43,148 @@ static inline bool any(Words words) {
   return !_mm256_testz_si256((__m256i)words, (__m256i)words);
 }
 
-static inline int64_t first_word(Cell cell) {
-  return (int64_t)load_word(cell.bytes);
+/* Text is held with '0' taken from each byte, so that digits are their values. */
+
+static inline Words bytes_equal(Words words, char byte) {
+  return (Words)((Bytes32)words == (uint8_t)(byte ^ '0'));
 }
 
-static inline int64_t last_word(Cell cell) {
-  return (int64_t)load_word(cell.bytes + (cell.size > 8 ? cell.size - 8 : 0));
+static inline Words non_digits(Words words) {
+  return (Words)_mm256_subs_epu8((__m256i)words, _mm256_set1_epi8(9));
+}
+
+/* The bytes up to the first that is found, and that one; none if none is. */
+static inline Words through_first(Words found) {
+  return (((found & EACH_BYTE) << 8) - 1) & (found != 0);
+}
+
+static inline Words word_at(const Cell *four, size_t at) {
+  Words words = {(int64_t)load_word(four[0].bytes + at), (int64_t)load_word(four[2].bytes + at),
+                 (int64_t)load_word(four[1].bytes + at), (int64_t)load_word(four[3].bytes + at)};
+  return words ^ '0' * EACH_BYTE;
 }
 
 typedef struct Parsed {
-  Words digits, scale;
-  Words wrong;    /* not zero in a lane that needs the whole parser */
-  Words has_mark; /* all ones or zero */
+  Words digits, scale; /* the scale may lie outside a Number's range */
+  Words wrong;         /* not zero in a lane that needs the whole parser */
 } Parsed;
 
-/* Each byte of `last` is a digit's value, or the mark less '0'. Digits before the mark close up. */
-static inline Parsed parse_last_word(Words last, uint8_t mark) {
-  Words is_mark = (Words)((Bytes32)last == mark), place = is_mark & EACH_BYTE;
-  Words has_mark = place != 0, before = (place - 1) & has_mark, after = ~(before | is_mark);
-  Words wrong = ((Words)((Bytes32)last > 9) & ~is_mark) | (place & (place - 1)) | (is_mark < 0);
-  Words scale =
-      (Words)_mm256_sad_epu8((__m256i)(after & has_mark & EACH_BYTE), _mm256_setzero_si256());
-  return (Parsed){value_of_digits((last & after) | (last & before) << 8), scale, wrong, has_mark};
+/* The text ends with the word. Digits before the mark close up; a second mark is left, as a fault.
+ */
+static inline Parsed parse_short(Words word, char mark) {
+  Words moving = through_first(bytes_equal(word, mark));
+  word ^= (word ^ word << 8) & moving;
+  return (Parsed){value_of_digits(word), count_bytes(~moving) & (moving != 0),
+                  non_digits(word) | (moving == -1)};
 }
 
-/* For cells of which some have more than eight bytes. */
-static inline Parsed parse_two_words(const Cell *cells, Words first, Words sizes, uint8_t mark) {
-  Words last = {last_word(cells[0]), last_word(cells[2]), last_word(cells[1]), last_word(cells[3])};
-  Words is_long = sizes > 8, front = shift_up(first, 16 - sizes);
-  Parsed parsed =
-      parse_last_word(shift_up(first, 8 - sizes) | ((last ^ '0' * EACH_BYTE) & is_long), mark);
-  Words weight = 100000000 - (parsed.has_mark & 90000000);
-  parsed.digits += (Words)_mm256_mul_epu32((__m256i)value_of_digits(front), (__m256i)weight);
-  parsed.wrong |= (Words)((Bytes32)front > 9) | (sizes > 16);
+/* Room for any double as it is usually printed. */
+typedef struct Text {
+  Words front, middle, back;
+} Text;
+
+enum { TEXT_SIZE = 24 };
+
+/* What a word gives to the one that starts `gap` bytes after where it is moved to. */
+static inline Words overlap(Words word, Words gap) {
+  return shift_down(word, gap) | shift_up(word, -gap);
+}
+
+/* Zeros come in at the front, and what passes the back is lost. */
+static inline Text move_back(Text text, Words bytes) {
+  return (Text){shift_up(text.front, bytes),
+                shift_up(text.middle, bytes) | overlap(text.front, 8 - bytes),
+                shift_up(text.back, bytes) | overlap(text.middle, 8 - bytes) |
+                    overlap(text.front, 16 - bytes)};
+}
+
+/* Takes any exponent off the end of a text that has `room` bytes after its sign. */
+static inline Parsed take_exponent(Text *text, Words room) {
+  Words is_e = bytes_equal(text->back | 0x20 * EACH_BYTE, 'E'), has_e = is_e != 0;
+  if (!any(is_e))
+    return (Parsed){0};
+  Words after = ~through_first(is_e) & has_e, first = after & ~(after << 8);
+  Words minus = bytes_equal(text->back, '-') & first, plus = bytes_equal(text->back, '+') & first;
+  Words places = after & ~(minus | plus), digits = text->back & places;
+  Words size = count_bytes(after) - has_e, value = value_of_digits(digits), negative = minus != 0;
+  *text = move_back(*text, size);
+  Words is_odd =
+      (places == 0) | (count_bytes(places) > 3) | (value > SAFE_EXPONENT) | (size >= room);
+  return (Parsed){.scale = negative - (value ^ negative),
+                  .wrong = non_digits(digits) | (is_odd & has_e)};
+}
+
+/* As parse_short. The bytes that move are those up to the last word that has a mark. */
+static inline Parsed parse_long(Text text, Words room, char mark) {
+  Parsed parsed = take_exponent(&text, room);
+  Text moving = {.back = through_first(bytes_equal(text.back, mark))};
+  moving.middle = through_first(bytes_equal(text.middle, mark)) | (moving.back != 0);
+  moving.front = through_first(bytes_equal(text.front, mark)) | (moving.middle != 0);
+  Words seven = (Words){0} + 7;
+  text.back ^= (text.back ^ (text.back << 8 | shift_down(text.middle, seven))) & moving.back;
+  text.middle ^= (text.middle ^ (text.middle << 8 | shift_down(text.front, seven))) & moving.middle;
+  text.front ^= (text.front ^ text.front << 8) & moving.front;
+  Words moved = count_bytes(moving.front) + count_bytes(moving.middle) + count_bytes(moving.back);
+  Words top = value_of_digits(text.front);
+  parsed.digits = (top * 100000000 + value_of_digits(text.middle)) * 100000000;
+  parsed.digits += value_of_digits(text.back);
+  parsed.scale += (TEXT_SIZE - moved) & (moved != 0);
+  parsed.wrong |= non_digits(text.front) | non_digits(text.middle) | non_digits(text.back) |
+                  (moved == TEXT_SIZE) | (top >= INT64_MAX / 10000000000000000);
   return parsed;
+}
+
+static inline Parsed parse_four(const Cell *four, Words sizes, char mark) {
+  Words first = word_at(four, 0);
+  /* A minus sign becomes a leading zero, unless it is all that there is. */
+  Words negative = ((first & 0xFF) == ('-' ^ '0')) & (sizes > 1);
+  first ^= negative & ('-' ^ '0');
+  Parsed parsed;
+  if (any(sizes > 8)) {
+    Text text = move_back((Text){first, word_at(four, 8), word_at(four, 16)}, TEXT_SIZE - sizes);
+    parsed = parse_long(text, sizes + negative, mark);
+    parsed.wrong |= sizes > TEXT_SIZE;
+  } else {
+    parsed = parse_short(shift_up(first, 8 - sizes), mark);
+  }
+  parsed.digits = (parsed.digits ^ negative) - negative;
+  return parsed;
+}
+
+/* Byte i is 1 if the lane of cell i is true. */
+static inline uint32_t flags_of(Words truths) {
+  return (uint32_t)_mm256_movemask_epi8(_mm256_permute4x64_epi64((__m256i)truths, 0xD8)) &
+         0x01010101;
+}
+
+static void mend_scales(const Cell *four, Number *numbers, uint32_t flags) {
+  for (; flags; flags &= flags - 1) {
+    int place = __builtin_ctz(flags) / 8;
+    Number number = number_from_wide(numbers[place].digits, numbers[place].scale);
+    numbers[place] =
+        four[place].type == CELL_DOUBLE ? number_from_double(number_to_double(number)) : number;
+  }
 }
 
 uint32_t cells_read_plain_numbers(DecimalMark mark, const Cell *cells, uint32_t row, uint32_t count,
                                   Numbers numbers) {
-  uint8_t point = (mark == MARK_COMMA ? ',' : '.') ^ '0';
   for (; count - row >= 4; row += 4) {
     const Cell *four = cells + row;
     Words tails = (Words)_mm256_unpackhi_epi64(_mm256_loadu_si256((const __m256i *)four),
                                                _mm256_loadu_si256((const __m256i *)(four + 2)));
     Words sizes = tails & UINT32_MAX, is_double = tails - sizes == (int64_t)CELL_DOUBLE << 32;
-    Words first = {first_word(four[0]), first_word(four[2]), first_word(four[1]),
-                   first_word(four[3])};
-    /* A minus sign becomes a leading zero, unless it is all that there is. */
-    Words negative = ((first & 0xFF) == '-') & (sizes > 1);
-    first ^= '0' * EACH_BYTE ^ (negative & ('-' ^ '0'));
-    Parsed parsed = any(sizes > 8) ? parse_two_words(four, first, sizes, point)
-                                   : parse_last_word(shift_up(first, 8 - sizes), point);
-    if (any(parsed.wrong | is_double))
+    Parsed parsed = parse_four(four, sizes, mark == MARK_COMMA ? ',' : '.');
+    if (any(parsed.wrong))
       break;
-    __m256i digits = (__m256i)((parsed.digits ^ negative) - negative),
-            scale = (__m256i)parsed.scale;
+    __m256i digits = (__m256i)parsed.digits, scale = (__m256i)parsed.scale;
     _mm256_storeu_si256((__m256i *)(numbers.values + row), _mm256_unpacklo_epi64(digits, scale));
     _mm256_storeu_si256((__m256i *)(numbers.values + row + 2),
                         _mm256_unpackhi_epi64(digits, scale));
-    uint32_t empty =
-        (uint32_t)_mm256_movemask_epi8(_mm256_permute4x64_epi64((__m256i)(sizes == 0), 0xD8)) &
-        0x01010101;
+    uint32_t empty = flags_of(sizes == 0);
     memcpy(numbers.missing + row, &empty, sizeof empty);
+    Words unusual = is_double | (parsed.scale < 0) | (parsed.scale > MAX_SCALE);
+    if (any(unusual))
+      mend_scales(four, numbers.values + row, flags_of(unusual) & ~empty);
   }
   return row;
 }

@@ -65,7 +65,7 @@ double wide_divide(Wide dividend, Wide divisor) {
   if ((above | below) >> 53 == 0 || above == 0)
     return (double)(int64_t)dividend / (above ? (double)(int64_t)divisor : 1);
   double quotient = divide_magnitudes(above, below);
-  return (dividend < 0) != (divisor < 0) ? -quotient : quotient;
+  return copysign(quotient, (double)(int64_t)((dividend ^ divisor) >> 64));
 }
 
 /* Multiplies the first 64 bits by the power of ten, which is at most two units off in the first 64
@@ -90,7 +90,7 @@ static inline bool estimate_double(UnsignedWide digits, int64_t scale, double *r
 static double wide_to_double(Wide digits, int64_t scale) {
   double magnitude;
   if (estimate_double(wide_magnitude(digits), scale, &magnitude))
-    return digits < 0 ? -magnitude : magnitude;
+    return copysign(magnitude, (double)(int64_t)(digits >> 64));
   if (scale >= 0 && scale <= MAX_WIDE_POWER)
     return wide_divide(digits, wide_power_of_ten(scale));
   enum { COUNT = MAX_WIDE_POWER + 1 };
@@ -197,9 +197,8 @@ static bool has_wrapped(Slice text, size_t digit_count) {
 
 /* Only for magnitudes well within the range of doubles. A double may have lost digits. */
 static bool apply_exponent(Slice text, Number *number, NumberTraits *traits) {
-  enum { SAFE_SCALE = 280 };
   int64_t exponent = 0;
-  if (digits_scan_exponent(text, &exponent) != text.size || llabs(exponent) > SAFE_SCALE)
+  if (digits_scan_exponent(text, &exponent) != text.size || llabs(exponent) > SAFE_EXPONENT)
     return false;
   *number = number_from_wide(number->digits, number->scale - exponent);
   traits->lost_digits = number_is_double(*number);

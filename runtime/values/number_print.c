@@ -76,14 +76,14 @@ static Decimal shortest_by_scaling(uint64_t mantissa, int exponent) {
   uint64_t quarters = scale_to_odd(4 * mantissa << shift, power);
   uint64_t high = scale_to_odd((4 * mantissa + 2) << shift, power) - is_open;
   uint64_t units = quarters / 4, tens = units / 10;
-  bool down = low <= 40 * tens, up = 40 * tens + 40 <= high;
-  if (down != up)
-    return (Decimal){(int64_t)(tens + up), scale - 1};
-  down = low <= 4 * units;
-  up = 4 * units + 4 <= high;
-  if (down == up)
-    up = quarters + (units & 1) > 4 * units + 2;
-  return (Decimal){(int64_t)(units + up), scale};
+  bool tens_down = low <= 40 * tens, tens_up = 40 * tens + 40 <= high;
+  bool down = low <= 4 * units, up = 4 * units + 4 <= high;
+  bool is_nearer_up = quarters + (units & 1) > 4 * units + 2;
+  units += (up & !down) | ((up == down) & is_nearer_up);
+  /* The choices are as good as random, so they are made by arithmetic. */
+  uint64_t is_short = tens_down != tens_up;
+  units += (tens + tens_up - units) & -is_short;
+  return (Decimal){(int64_t)units, scale - (int64_t)is_short};
 }
 
 Decimal shortest_decimal(double real) {
@@ -94,7 +94,7 @@ Decimal shortest_decimal(double real) {
   int biased = (int)(bits >> 52), is_normal = biased > 0;
   Decimal decimal = shortest_by_scaling(bits % HIDDEN_BIT + (is_normal ? HIDDEN_BIT : 0),
                                         LEAST_EXPONENT + biased - is_normal);
-  return (Decimal){real < 0 ? -decimal.digits : decimal.digits, decimal.scale};
+  return (Decimal){with_sign(decimal.digits, real < 0), decimal.scale};
 }
 
 Digits number_to_digits(Number number, char *room) {

@@ -31,10 +31,13 @@ static inline void add_at(WideSum *wide, size_t limb, int64_t value) {
     carry(wide, limb);
 }
 
-static void add_to_wide(WideSum *wide, Wide digits, int64_t scale) {
-  size_t place = (size_t)(FRACTION_DIGITS - scale);
-  int64_t factor = (int64_t)POWERS_OF_TEN[place % LIMB_DIGITS];
-  size_t limb = place / LIMB_DIGITS;
+static size_t limb_of(int64_t scale) {
+  return (size_t)(FRACTION_DIGITS - scale) / LIMB_DIGITS;
+}
+
+static inline void add_to_wide(WideSum *wide, Wide digits, int64_t scale) {
+  int64_t factor = (int64_t)POWERS_OF_TEN[(size_t)(FRACTION_DIGITS - scale) % LIMB_DIGITS];
+  size_t limb = limb_of(scale);
   for (; digits != (int64_t)digits; digits /= LIMB_BASE)
     add_at(wide, limb++, (int64_t)(digits % LIMB_BASE) * factor);
   int64_t rest = (int64_t)digits; /* which divides far more quickly */
@@ -79,6 +82,26 @@ Status sum_add_slowly(Sum *sum, Number number, Arena *arena) {
   }
   Decimal decimal = decimal_of(number);
   return add_decimal(sum, decimal.digits, decimal.scale, arena);
+}
+
+/* Limbs are seldom in cache, so all are asked for before any is added to. */
+Status sums_add(const Addend *addends, size_t count, Arena *arena) {
+  Decimal decimals[MAX_ADDENDS];
+  WideSum *wides[MAX_ADDENDS];
+  size_t waiting = 0;
+  for (const Addend *addend = addends; addend < addends + count; addend++) {
+    WideSum *wide = addend->sum->wide;
+    if (!wide || !number_is_finite(addend->number)) {
+      TRY(sum_add(addend->sum, addend->number, arena));
+      continue;
+    }
+    decimals[waiting] = decimal_of(addend->number);
+    prefetch(&wide->limbs[limb_of(decimals[waiting].scale)]);
+    wides[waiting++] = wide;
+  }
+  for (size_t i = 0; i < waiting; i++)
+    add_to_wide(wides[i], decimals[i].digits, decimals[i].scale);
+  return OK;
 }
 
 Status sum_merge(Sum *sum, const Sum *other, Arena *arena) {

@@ -33,6 +33,16 @@ static inline Status sum_add(Sum *sum, Number number, Arena *arena) {
   return OK;
 }
 
+typedef struct Addend {
+  Sum *sum;
+  Number number;
+} Addend;
+
+enum { MAX_ADDENDS = 64 };
+
+/* sum_add for each, but faster where the sums are many. */
+Status sums_add(const Addend *addends, size_t count, Arena *arena);
+
 /* Adds `other`, and keeps no pointer into it. */
 Status sum_merge(Sum *sum, const Sum *other, Arena *arena);
 

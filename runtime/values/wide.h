@@ -7,15 +7,26 @@
 typedef __int128 Wide;
 typedef unsigned __int128 UnsignedWide;
 
-enum { MAX_WIDE_POWER = 38 };
+enum {
+  MAX_WIDE_POWER = 38,
+  SAFE_EXPONENT =
+      280 /* up to this either way, any 64-bit digits stay within the range of doubles */
+};
 
 static inline Wide wide_power_of_ten(int64_t exponent) {
   return exponent < 20 ? (Wide)POWERS_OF_TEN[exponent]
                        : (Wide)POWERS_OF_TEN[19] * POWERS_OF_TEN[exponent - 19];
 }
 
+/* Signs come at random, so these two have no branch. */
+
 static inline UnsignedWide wide_magnitude(Wide value) {
-  return value < 0 ? -(UnsignedWide)value : (UnsignedWide)value;
+  UnsignedWide sign = (UnsignedWide)(value >> 127);
+  return ((UnsignedWide)value ^ sign) - sign;
+}
+
+static inline int64_t with_sign(int64_t magnitude, bool negative) {
+  return (magnitude ^ -(int64_t)negative) + negative;
 }
 
 /* The double nearest the quotient. The divisor is not 0. */

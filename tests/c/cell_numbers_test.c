@@ -4,7 +4,17 @@
 #include "kernels/random.h"
 #include "table/cell_numbers.h"
 
-enum { ROWS = 64, LONGEST = 18, COLUMNS = 10000 };
+enum { ROWS = 64, LONGEST = 26, COLUMNS = 20000 };
+
+static void add_exponent(uint64_t *draws, char *bytes, uint32_t size) {
+  static const char *const EXPONENTS[] = {"e5",    "E7",    "e-9",   "e+12", "e-30",
+                                          "E+279", "e-280", "e03",   "e123", "e-17",
+                                          "e+0",   "e308",  "e0001", "e-",   "e"};
+  size_t kinds = *draws % 8 == 0 ? COUNT_OF(EXPONENTS) : COUNT_OF(EXPONENTS) - 4;
+  Slice exponent = slice_of(EXPONENTS[random_below(12, ++*draws, kinds)]);
+  if (exponent.size <= size)
+    memcpy(bytes + size - exponent.size, exponent.bytes, exponent.size);
+}
 
 /* Mostly digits, so that whole groups of cells are plain, with every kind of oddity somewhere. */
 static Cell make_cell(uint64_t *draws, char *bytes) {
@@ -13,12 +23,18 @@ static Cell make_cell(uint64_t *draws, char *bytes) {
   uint32_t size = (uint32_t)random_below(8, ++*draws, longest + 1);
   for (uint32_t at = 0; at < LONGEST + PADDING; at++)
     bytes[at] = (char)('0' + random_below(2, ++*draws, 10));
+  if (random_below(9, *draws / 999, 2) == 0) /* so that many digits fit */
+    memset(bytes, '0', random_below(10, *draws, size + 1));
   if (random_below(3, ++*draws, 4) == 0)
     bytes[0] = '-';
   if (random_below(4, ++*draws, 2) == 0)
     bytes[random_below(5, *draws, size + 1)] = *draws % 16 == 0 ? ',' : '.';
+  if (random_below(11, *draws / 777, 2) == 0)
+    add_exponent(draws, bytes, size);
   if (random_below(6, ++*draws, 30) == 0)
     bytes[random_below(7, *draws, size + 1)] = ODD[*draws % sizeof ODD];
+  if (memchr(bytes, ',', size)) /* no typed number has one */
+    return (Cell){bytes, size, CELL_UNTYPED};
   return (Cell){bytes, size,
                 *draws % 97 == 0  ? CELL_DOUBLE
                 : *draws % 5 == 0 ? CELL_NUMBER

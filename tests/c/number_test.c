@@ -195,7 +195,10 @@ static void test_sums(Arena *arena) {
       double real = ldexp((double)(random_bits() >> 11), (int)random_below(2040) - 1074);
       Number noise = random_below(2) ? random_decimal() : number_from_double(real);
       sum_add(&parts[random_below(3)], noise, arena);
-      sum_add(&parts[random_below(3)], number_negate(noise), arena);
+      Addend addends[] = {{&parts[random_below(3)], number_negate(noise)},
+                          {&parts[random_below(3)], noise},
+                          {&parts[random_below(3)], number_negate(noise)}};
+      sums_add(addends, COUNT_OF(addends), arena);
     }
     sum_merge(&parts[0], &parts[1], arena);
     sum_merge(&parts[0], &parts[2], arena);

@@ -51,6 +51,30 @@ describe("group", function()
     assert.equal(expected, grouped(text, "first(x) as a, min(x) as b, mode(x) as c, max(x) as d"))
   end)
 
+  it("ranks numbers of any size, and those that differ only in their last digits", function()
+    local random = support.random(7)
+    for round = 1, 30 do
+      local values = {}
+      for place = 1, 2 * random:integer(0, 150) + 1 do
+        local mantissa = random:integer(-3, 3) + random:integer(0, 40) * 2 ^ -45
+        values[place] = ("%.15g"):format(mantissa * 10 ^ random:integer(-round * 4, round * 4))
+      end
+      local data = csv("x\n" .. table.concat(values, "\n"))
+      table.sort(values, function(a, b)
+        return tonumber(a) < tonumber(b)
+      end)
+      for fraction, place in pairs { [0] = 1, [0.5] = (#values + 1) / 2, [1] = #values } do
+        local text = data:group({ aggregations = ("percentile(x, %s)"):format(fraction) }):toText()
+        assert.equal(tonumber(values[place]) + 0.0, tonumber(text:match "\n(.*)\n") + 0.0)
+      end
+    end
+  end)
+
+  it("counts a value however often it comes", function()
+    local text = "x\n" .. ("3\n"):rep(140000) .. ("4.0\n4\n"):rep(70000)
+    assert.equal("m\n3.5\n", grouped(text, "median(x) as m"))
+  end)
+
   it("finds exact percentiles among many values", function()
     local values = {}
     for i = 1, 30001 do
