@@ -18,6 +18,8 @@ for _, extension in ipairs { "csv", "csv.gz", "jsonl.zst", "json", "xlsx", "db" 
   )
 end
 
+add("a workbook of no cells", 'dr.fromRows{}:write("a.xlsx")')
+
 for _, extension in ipairs { "csv", "db" } do
   local write = ('%s:write("a.%s", {mode = "APPEND"})'):format(TABLE, extension)
   add("appending to " .. extension, write, write)

@@ -68,11 +68,6 @@ Status __wrap_buffer_grow(Buffer *buffer, size_t extra) {
     return fault_strikes(FAULT_FILES) ? (errno = (code), -1) : (Result)(call);                     \
   }
 
-/* When it cannot make one of these, libxlsxwriter reports it, but leaks the files that it holds. */
-static bool is_xlsxwriters(const char *path) {
-  return strncmp(basename(path), "tmp.", strlen("tmp.")) == 0;
-}
-
 #define OPEN(name)                                                                                 \
   __attribute__((visibility("default"))) int name(const char *path, int flags, ...) {              \
     va_list rest;                                                                                  \
@@ -80,7 +75,7 @@ static bool is_xlsxwriters(const char *path) {
     bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;                          \
     int permissions = creates ? va_arg(rest, int) : 0;                                             \
     va_end(rest);                                                                                  \
-    return !is_xlsxwriters(path) && fault_strikes(FAULT_FILES)                                     \
+    return fault_strikes(FAULT_FILES)                                                              \
                ? (errno = EIO, -1)                                                                 \
                : (int)syscall(SYS_openat, AT_FDCWD, path, flags, permissions);                     \
   }

@@ -5,11 +5,12 @@
 
 #include "base/library.h"
 #include "formats/xlsx/archive.h"
+#include "formats/xlsx/pack.h"
 #include "formats/xlsx/stored_values.h"
 
 /* clang-format off */
 #define WRITER_FUNCTIONS(EACH) \
-  EACH(workbook_new_opt) EACH(workbook_close) EACH(lxw_workbook_free) EACH(lxw_strerror) \
+  EACH(workbook_new_opt) EACH(lxw_workbook_free) \
   EACH(workbook_add_worksheet) EACH(workbook_add_format) EACH(workbook_set_properties) \
   EACH(format_set_bold) EACH(format_set_num_format) EACH(worksheet_freeze_panes) \
   EACH(worksheet_set_column) EACH(worksheet_write_string) EACH(worksheet_write_number) \
@@ -61,7 +62,7 @@ Status book_create(Host *host, Output *output, Book **made, Error *error) {
   *book = (Book){.host = host, .output = output, .text = buffer_make(&host->memory)};
   TRY(library_load(LIMPA_LIBXLSXWRITER, WRITER_FUNCTIONS(LIBRARY_NAME), &book->call, error));
   TRY(temp_file_open(&book->archive, host, error));
-  /* The library takes only a path, and this file has no other. */
+  /* An Input takes only a path, and this file has no other. */
   (void)snprintf(book->archive_path, sizeof book->archive_path, "/dev/fd/%d",
                  (int)book->archive.file);
   lxw_workbook_options options = {.constant_memory = true,
@@ -75,21 +76,13 @@ Status book_create(Host *host, Output *output, Book **made, Error *error) {
   return add_looks(book);
 }
 
-/* The library closes a sheet's temporary file only when it writes the workbook. */
-static void abandon(Book *book) {
-  lxw_sheet *each;
-  STAILQ_FOREACH(each, book->workbook->sheets, list_pointers) {
-    if (each->u.worksheet->optimize_tmpfile)
-      (void)fclose(each->u.worksheet->optimize_tmpfile);
-  }
-  book->call.lxw_workbook_free(book->workbook);
-}
-
 void book_free(Book *book) {
   if (!book)
     return;
-  if (book->workbook)
-    abandon(book);
+  if (book->workbook) {
+    pack_close_sheets(book->workbook);
+    book->call.lxw_workbook_free(book->workbook);
+  }
   if (book->own_locale)
     freelocale(book->own_locale);
   temp_file_close(&book->archive);
@@ -107,7 +100,7 @@ static Status refuse_temporary(const Book *book, Error *error) {
 Status book_add_sheet(Book *book, const char *name, const uint32_t *widths, uint32_t count,
                       Error *error) {
   if (!(book->sheet = book->call.workbook_add_worksheet(book->workbook, name)))
-    return refuse_temporary(book, error);
+    return pack_refuse_temporary(error);
   book->sheet_count++;
   book->call.worksheet_freeze_panes(book->sheet, 1, 0);
   for (uint32_t i = 0; i < count; i++)
@@ -220,15 +213,12 @@ static Status deliver(Book *book, Input *input, Error *error) {
 
 Status book_finish(Book *book, Error *error) {
   book_enter(book);
-  lxw_error result = book->call.workbook_close(book->workbook);
+  Status status = pack_workbook(book->workbook, &book->archive, error);
   uselocale(book->callers_locale);
-  book->workbook = NULL;
-  if (result != LXW_NO_ERROR)
-    return FAIL(error, ERR_IO, "cannot write %s: %s", output_name(book->output),
-                book->call.lxw_strerror(result));
+  TRY(status);
   Input *input = NULL;
   TRY(input_open(book->host, book->archive_path, &input, error));
-  Status status = deliver(book, input, error);
+  status = deliver(book, input, error);
   input_release(input);
   return status;
 }
