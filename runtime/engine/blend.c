@@ -31,11 +31,15 @@ Spelling spelling_as_declared(const Spelling *spelling) {
                         spelling_has_own_markers(spelling) ? spelling->marker_count : 0};
 }
 
+Kind declared_kind(const Traits *traits) {
+  return traits->by_value && !traits->is_kind_surveyed ? traits->spelling.kind : KIND_UNKNOWN;
+}
+
 /* Gives the kind that parts were declared as, and a second one if there is a clash. */
 static void find_declared_kinds(Blend blend, Kind kinds[2]) {
   kinds[0] = kinds[1] = KIND_UNKNOWN;
   for (uint32_t i = 0; i < blend.count && kinds[1] == KIND_UNKNOWN; i++) {
-    Kind kind = blend.parts[i]->by_value ? blend.parts[i]->spelling.kind : KIND_UNKNOWN;
+    Kind kind = declared_kind(blend.parts[i]);
     if (kind != KIND_UNKNOWN && kind != kinds[0]) {
       if (kind_is_moment(kind) && kind_is_moment(kinds[0]))
         kinds[0] = KIND_TIMESTAMP;
@@ -86,27 +90,56 @@ Status node_blend_field(Node *node, uint32_t column, Blend blend) {
   traits->spelling = declared_by_all(blend);
   traits->spelling.kind = blend_clashes(blend, kinds) ? KIND_UNKNOWN : kinds[0];
   traits->by_value = traits->spelling.kind != KIND_UNKNOWN;
+  traits->is_blend = true;
   traits->parts = blend.parts;
   traits->part_count = blend.count;
   return OK;
 }
 
-bool blend_loses_markers(const Traits *whole, const Traits *part) {
+/* --- What stands for missing --- */
+
+static bool loses_markers(const Traits *whole, const Traits *part) {
   return spelling_has_own_markers(&part->spelling) && !spelling_has_own_markers(&whole->spelling);
 }
 
-const Cell *blend_without_markers(Batch *batch, uint32_t column, const Traits *part) {
-  Cell *cells = batch_copy_cells(batch, column);
-  for (uint32_t row = 0; cells && row < batch->count; row++)
-    if (!text_is_blank(cell_text(cells[row])) && cell_is_missing(&part->spelling, cells[row]))
-      cells[row] = NULL_CELL;
-  return cells;
+/* Nothing is missing in the whole before it is settled, and that settles the part. A part that is
+ * itself a blend has been through this. */
+static bool gains_markers(const Traits *whole, const Traits *part) {
+  const Spelling *spelling = &part->spelling;
+  return whole != part && !part->is_blend && !spelling->markers && spelling->kind == KIND_TEXT;
+}
+
+bool blend_changes_markers(const Traits *whole, const Traits *part) {
+  return loses_markers(whole, part) || gains_markers(whole, part);
+}
+
+static Cell pour_cell(const Spelling *part, Cell cell) {
+  Slice text = text_trim(cell_text(cell));
+  if (text.size == 0)
+    return cell;
+  if (cell_is_missing(part, cell))
+    return NULL_CELL;
+  return is_usual_marker(text) ? cell_make(cell_text(cell), CELL_LITERAL) : cell;
+}
+
+const Cell *blend_pour(Batch *batch, uint32_t column, const Traits *part) {
+  const Cell *cells = batch_cells(batch, column);
+  Cell *poured = NULL;
+  for (uint32_t row = 0; cells && row < batch->count; row++) {
+    Cell cell = pour_cell(&part->spelling, cells[row]);
+    if (cell.type == cells[row].type)
+      continue;
+    if (!poured && !(poured = batch_copy_cells(batch, column)))
+      return NULL;
+    poured[row] = cell;
+  }
+  return poured ? poured : cells;
 }
 
 Status task_blank_markers(Task *task, Batch *batch, uint32_t column, const Traits *part) {
-  if (!blend_loses_markers(task->step->node->schema.fields[column].traits, part))
+  if (!blend_changes_markers(task->step->node->schema.fields[column].traits, part))
     return OK;
-  const Cell *cells = blend_without_markers(batch, column, part);
+  const Cell *cells = blend_pour(batch, column, part);
   return cells ? task_replace_column(task, batch, column, cells) : ERR_MEMORY;
 }
 
@@ -121,25 +154,21 @@ static bool is_used_as_dates(const Traits *traits, Kind use) {
 }
 
 /* A survey that tries one part's declared format on another's dates takes them for text. */
-static bool may_hold_dates(const Traits *whole, Kind use) {
-  return is_used_as_dates(whole, use) || (whole->part_count > 0 && whole->spelling.format.size > 0);
-}
-
-static void adopt_date_kind(Traits *whole, Blend leaves) {
+static void adopt_date_kind(Traits *whole, Blend leaves, Kind use) {
   Kind first = leaves.count > 0 ? leaves.parts[0]->spelling.kind : KIND_UNKNOWN;
-  if (kind_is_moment(first) && whole->spelling.kind == KIND_TEXT && !whole->by_value)
+  bool may_be = use == KIND_DATE || whole->spelling.format.size > 0;
+  if (may_be && kind_is_moment(first) && whole->spelling.kind == KIND_TEXT && !whole->by_value)
     whole->spelling.kind = first;
 }
 
-/* The parts of a blend, and of the blends among them, whose cells are spelled by their column.
- * Unions may be chained by the thousand, so this does not recurse. */
-static Status find_leaves(const Traits *whole, Arena *arena, Blend *leaves) {
+/* Unions may be chained by the thousand, so this does not recurse. */
+Status blend_find_leaves(const Traits *whole, Arena *arena, Blend *leaves) {
   Blend waiting = {0};
   for (uint32_t next = 0; whole; whole = next < waiting.count ? waiting.parts[next++] : NULL)
     for (uint32_t i = 0; i < whole->part_count; i++) {
       Traits *part = whole->parts[i];
       if (part->settled_for != UINT8_MAX)
-        TRY(blend_add(part->part_count > 0 ? &waiting : leaves, part, arena));
+        TRY(blend_add(part->is_blend ? &waiting : leaves, part, arena));
     }
   return OK;
 }
@@ -151,7 +180,9 @@ static Status settle_leaves(const Blend *leaves, uint32_t count, Kind use, Arena
   for (uint32_t place = 0, most = 1; place < most; place++)
     for (uint32_t i = 0; i < count; i++) {
       most = (uint32_t)max_size(most, leaves[i].count);
-      TRY(place < leaves[i].count ? blend_add(&all, leaves[i].parts[place], arena) : OK);
+      TRY(place < leaves[i].count && leaves[i].parts[place]->source
+              ? blend_add(&all, leaves[i].parts[place], arena)
+              : OK);
     }
   Columns columns = {ARENA_ARRAY(arena, uint32_t, all.count), 0};
   if (!columns.items)
@@ -240,12 +271,11 @@ Status blends_settle(Traits *const *columns, uint32_t count, Kind use, Arena *ar
   if (!leaves)
     return ERR_MEMORY;
   for (uint32_t i = 0; i < count; i++)
-    if (is_used_as_numbers(columns[i], use) || may_hold_dates(columns[i], use))
-      TRY(find_leaves(columns[i], arena, &leaves[i]));
+    TRY(blend_find_leaves(columns[i], arena, &leaves[i]));
   TRY(settle_leaves(leaves, count, use, arena, error));
   for (uint32_t i = 0; i < count; i++) {
     TRY(is_used_as_numbers(columns[i], use) ? agree_on_mark(columns[i], leaves[i]) : OK);
-    adopt_date_kind(columns[i], leaves[i]);
+    adopt_date_kind(columns[i], leaves[i], use);
     TRY(is_used_as_dates(columns[i], use) ? agree_on_order(columns[i], leaves[i]) : OK);
   }
   return OK;

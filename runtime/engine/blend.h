@@ -24,13 +24,21 @@ Status node_blend_field(Node *node, uint32_t column, Blend blend);
  * this corrects those that are blends by what is known of all their parts. */
 Status blends_settle(Traits *const *columns, uint32_t count, Kind use, Arena *arena, Error *error);
 
-/* Whether a part has `nullValues` that the whole does not. Its cells must then pass through
- * blend_without_markers, which makes those values null, and gives NULL when out of memory. */
-bool blend_loses_markers(const Traits *whole, const Traits *part);
-const Cell *blend_without_markers(Batch *batch, uint32_t column, const Traits *part);
+/* Adds those parts of a blend, and of the blends among them, whose cells are spelled by their
+ * column. In a cached blend they are copies, with no source. */
+Status blend_find_leaves(const Traits *whole, Arena *arena, Blend *leaves);
+
+/* Whether other texts may stand for missing in the whole than in a part. Its cells must then pass
+ * through blend_pour. That makes the part's own `nullValues` null, and keeps the `NA` of a column
+ * of text a value. It gives the batch's own cells if none changes, and NULL when out of memory. */
+bool blend_changes_markers(const Traits *whole, const Traits *part);
+const Cell *blend_pour(Batch *batch, uint32_t column, const Traits *part);
 
 /* Does both, for a column of the output whose cells come from `part`, and logs the changes. */
 Status task_blank_markers(Task *task, Batch *batch, uint32_t column, const Traits *part);
+
+/* The kind that a column has whatever a survey may find, or KIND_UNKNOWN. */
+Kind declared_kind(const Traits *traits);
 
 /* What was declared of a spelling, without its kind or anything that a survey found. */
 Spelling spelling_as_declared(const Spelling *spelling);

@@ -249,13 +249,17 @@ static const Traits *traits_of(const Node *node, uint32_t turned) {
       .traits;
 }
 
-static Status blank_markers(const Node *node, Batch *turned) {
+static Status pour_values(const Node *node, Batch *turned) {
   const Traits *whole = node->schema.fields[node->schema.count - 1].traits;
-  for (uint32_t i = 0; i < turned->width; i++)
-    if (blend_loses_markers(whole, traits_of(node, i))) {
-      const Cell *cells = blend_without_markers(turned, i, traits_of(node, i));
-      TRY(cells ? batch_set_cells(turned, i, cells) : ERR_MEMORY);
-    }
+  for (uint32_t i = 0; i < turned->width; i++) {
+    if (!blend_changes_markers(whole, traits_of(node, i)))
+      continue;
+    const Cell *cells = blend_pour(turned, i, traits_of(node, i));
+    if (!cells)
+      return ERR_MEMORY;
+    if (cells != turned->columns[i].cells)
+      TRY(batch_set_cells(turned, i, cells));
+  }
   return OK;
 }
 
@@ -281,7 +285,7 @@ static Status transform(Task *task, Batch *batch) {
   Turning turning = {unpivot, .kept = *batch, .turned = *batch};
   TRY(batch_project(&turning.kept, unpivot->kept.items, unpivot->kept.count));
   TRY(batch_project(&turning.turned, unpivot->turned.items, unpivot->turned.count));
-  TRY(blank_markers(task->step->node, &turning.turned));
+  TRY(pour_values(task->step->node, &turning.turned));
   TRY(standardize(task, &turning.kept, true));
   TRY(standardize(task, &turning.turned, false));
   turning.values = ARENA_ARRAY(task->scratch, Slice, (size_t)batch->count * unpivot->turned.count);

@@ -1,5 +1,6 @@
 #include "operators/stored.h"
 
+#include "engine/field_copies.h"
 #include "engine/run.h"
 
 /* --- stored: gives the rows that its node holds --- */
@@ -86,43 +87,6 @@ const Operator collect_operator = {
     .close = close_collect,
 };
 
-static Status copy_spelling(Spelling *spelling, Arena *arena) {
-  DateFormat *format = &spelling->format;
-  if (format->code && !(format->code = arena_copy(arena, (Slice){format->code, format->size})))
-    return ERR_MEMORY;
-  if (!spelling_has_own_markers(spelling))
-    return OK;
-  Slice *markers = ARENA_ARRAY(arena, Slice, spelling->marker_count);
-  for (size_t i = 0; markers && i < spelling->marker_count; i++) {
-    markers[i] = (Slice){arena_copy(arena, spelling->markers[i]), spelling->markers[i].size};
-    if (!markers[i].bytes)
-      return ERR_MEMORY;
-  }
-  spelling->markers = markers;
-  return markers ? OK : ERR_MEMORY;
-}
-
-/* What the whole column has shown stands, though the rows that showed it may not be in the copy. */
-static uint8_t settled_uses(const Traits *traits) {
-  const Spelling *spelling = &traits->spelling;
-  bool knows_mark = spelling->mark_is_inferred || is_contradicted(&spelling->mark_doubt);
-  bool knows_order = spelling->order_is_inferred || is_contradicted(&spelling->order_doubt);
-  return (uint8_t)(traits->settled_for | knows_mark << KIND_NUMBER | knows_order << KIND_DATE);
-}
-
-static Status copy_field(Node *node, const Field *field, Error *error) {
-  TRY(node_new_field(node, field->name, KIND_UNKNOWN, error));
-  Field *copy = &node->schema.fields[node->schema.count - 1];
-  if (field->description &&
-      !(copy->description = arena_copy(&node->arena, slice_of(field->description))))
-    return ERR_MEMORY;
-  copy->traits->spelling = field->traits->spelling;
-  copy->traits->settled = field->traits->settled;
-  copy->traits->settled_for = settled_uses(field->traits);
-  copy->traits->by_value = field->traits->by_value;
-  return copy_spelling(&copy->traits->spelling, &node->arena);
-}
-
 Status stored_from_collect(Step *collect, Node **node, Error *error) {
   if (collect->node->op != &collect_operator)
     return FAIL(error, ERR_USAGE, "this run has collected no rows");
@@ -132,9 +96,7 @@ Status stored_from_collect(Step *collect, Node **node, Error *error) {
   (*node)->label = arena_copy(&(*node)->arena, SLICE("cache"));
   if (!(*node)->label)
     return ERR_MEMORY;
-  const Schema *schema = &collect->node->schema;
-  for (uint32_t column = 0; column < schema->count; column++)
-    TRY(copy_field(*node, &schema->fields[column], error));
+  TRY(node_copy_fields(*node, &collect->node->schema, error));
   Collection *collection = collect->state;
   *stored_rows(*node) = collection->store;
   collection->store = (Store){0};

@@ -15,6 +15,7 @@ typedef enum CellType {
   CELL_UNTYPED, /* from delimited text, or spelled as its column is: the column's kind decides */
   CELL_NULL,    /* no text */
   CELL_STRING,
+  CELL_LITERAL, /* a string such as `NA` that is a value, even in a column where others are not */
   CELL_NUMBER,  /* spelled as JSON spells numbers, whatever the column's decimal mark */
   CELL_DOUBLE,  /* the same, but it came from binary floating point and is not exact */
   CELL_BOOLEAN, /* true or false */

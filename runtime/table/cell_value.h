@@ -7,7 +7,7 @@
 #include "values/spelling.h"
 
 static inline bool cell_is_missing(const Spelling *spelling, Cell cell) {
-  return spelling_is_missing(spelling, cell_text(cell));
+  return spelling_is_missing(spelling, cell_text(cell)) && cell.type != CELL_LITERAL;
 }
 
 /* The decimal mark that this cell is written with. */

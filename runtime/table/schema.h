@@ -13,11 +13,13 @@ typedef struct Traits {
   Spelling spelling; /* until `settled`, only what has been declared */
   bool settled;
   bool is_computed_text; /* by an expression: another that takes it as text needs no survey */
+  bool is_blend;         /* its cells were poured from several columns; see engine/blend.h */
   uint8_t settled_for;   /* a bit for each Kind that it has been settled for converting to */
   bool by_value;         /* declared or converted, so that keys compare values and not text */
+  bool is_kind_surveyed; /* though it is `by_value`, as after toDate */
   struct Node *source;   /* the node that made the column, and the column's place there */
   uint32_t column;
-  uint32_t part_count; /* of the columns that were poured into this one; see engine/blend.h */
+  uint32_t part_count; /* of those columns */
   struct Traits **parts;
 } Traits;
 

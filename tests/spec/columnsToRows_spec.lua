@@ -42,6 +42,19 @@ describe("columnsToRows", function()
     )
   end)
 
+  it("keeps the NA of a column of text a value among numbers", function()
+    local data = csv "id,a,b,c,country\n1,NA,2,3,NA\n2,5,6,7,PT\n"
+    local long = data:columnsToRows { groupKeys = "id" }
+    for _, result in ipairs { long, long:cache(), long:unionAll(long):limitRows { count = 8 } } do
+      assert.same({ dr.null, "2", "3", "NA", "5", "6", "7", "PT" }, result:column "value")
+      support.contains(result:toText { format = "json" }, '"key":"country","value":"NA"')
+      support.contains(result:toText { nullValue = "?" }, "1,a,?\n", "1,country,NA\n")
+      assert.equal(7, #result:fillClean { rules = { column = "value", action = "dropNulls" } })
+    end
+    local wide = long:rowsToColumns { pivotKey = "key", valueField = "value" }
+    assert.same(data:toRows(), wide:toRows())
+  end)
+
   it("keeps the types that cells came with", function()
     local long = dr.fromRows({ { id = "1", a = "2", b = "3" } }):columnsToRows { groupKeys = "id" }
     assert.same(

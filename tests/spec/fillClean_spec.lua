@@ -231,6 +231,13 @@ describe("fillClean", function()
       end)
     end)
 
+    it("gives typed targets text if it has kept a stray, and else numbers", function()
+      local kept = convert "keep"
+      assert.same({ "5", "7", "y", "8" }, kept:column "a")
+      support.contains(kept:toText { format = "json" }, '{"id":1,"a":"5","b":"6"}')
+      assert.same({ 5, 7 }, kept:limitRows({ count = 2 }):column "a")
+    end)
+
     it("keeps Namibia when all columns are tried", function()
       local data = support.csv "code,n\nNA,NA\nFR,1.0\n"
       local rule = { column = "__all__", action = "toNumber", onError = "keep" }

@@ -4,6 +4,11 @@ local support = require "support"
 local csv, fails = support.csv, support.fails
 
 describe("unionAll", function()
+  it("keeps the NA of a column of text a value among numbers", function()
+    local codes = support.csv("code\n620\nNA\n516\n4\n"):unionAll(support.csv "code\nNA\nPT\n")
+    assert.same({ "620", dr.null, "516", "4", "NA", "PT" }, codes:column "code")
+  end)
+
   it("agrees with a naive model", function()
     local shapes = { { a = "id", b = "word" }, { b = "awkward", c = "date" }, { a = "integer" } }
     support.eachSetting(function()

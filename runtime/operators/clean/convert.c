@@ -68,6 +68,7 @@ static Status plan_output(Node *node, const Config *config, uint32_t column) {
   Traits *traits = node->schema.fields[column].traits;
   if (config->target->kind == KIND_DATE || config->on_error == ON_ERROR_KEEP) {
     traits->spelling.kind = KIND_UNKNOWN;
+    traits->is_kind_surveyed = true;
     traits->settled = false;
     traits->settled_for = 0;
   }
@@ -142,6 +143,14 @@ static void merge_units(State *state, uint32_t place, const Units *units) {
   lock_release(&state->lock);
 }
 
+/* Typed targets must judge a column that may keep strays as a whole, so no cell of it gains a type.
+ * The new column's spelling reads them all the same. */
+static void withhold_types(Cell *cells, const Cell *before, uint32_t count) {
+  for (uint32_t row = 0; row < count; row++)
+    if (cells[row].type != CELL_NULL && cells[row].type != before[row].type)
+      cells[row].type = CELL_UNTYPED;
+}
+
 /* It stops short of a fatal row that is known, so the first in the input is the one reported. */
 static Status convert_column(Task *task, Batch *batch, Work *work, uint32_t place) {
   const Config *config = task->step->config;
@@ -162,6 +171,8 @@ static Status convert_column(Task *task, Batch *batch, Work *work, uint32_t plac
     else if (config->on_error == ON_ERROR_REJECT)
       TRY(note_culprit(batch, work, row, place));
   }
+  if (status == OK && config->on_error == ON_ERROR_KEEP)
+    withhold_types(cells, batch->columns[config->columns.items[place]].cells, batch->count);
   merge_units(task->step->state, place, &converter.units);
   return status;
 }

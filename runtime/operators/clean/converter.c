@@ -94,7 +94,7 @@ static inline Status convert_each(Converter *converter, Status (*convert)(Conver
                                   Cell *cells, uint32_t count, uint32_t *row) {
   for (uint32_t at = *row; at < count; at++) {
     *row = at;
-    if (cell_is_missing(converter->spelling, cells[at]))
+    if (spelling_is_missing(converter->spelling, cell_text(cells[at])))
       cells[at] = NULL_CELL;
     else
       TRY(convert(converter, &cells[at]));

@@ -1,5 +1,6 @@
 /* fillClean's recode and nullIf: replaces cells by looking them up, as keys, in a table of values
  * and their replacements. That table is in the options, or is the second input. */
+#include "engine/blend.h"
 #include "engine/journal.h"
 #include "engine/reading.h"
 #include "kernels/key_table.h"
@@ -19,13 +20,24 @@ typedef struct State {
 /* The column may now be of another kind, but it is still spelled as was declared. */
 static Status renew_column(Node *node, uint32_t column, bool only_nulls) {
   const Traits *old = node->schema.fields[column].traits;
-  if (old->by_value && (only_nulls || old->spelling.kind == KIND_TEXT))
+  if (old->by_value && (only_nulls || declared_kind(old) == KIND_TEXT))
     return OK;
   TRY(node_renew_field(node, column, KIND_UNKNOWN));
   Spelling *spelling = &node->schema.fields[column].traits->spelling;
   *spelling = old->spelling;
   spelling->kind = KIND_UNKNOWN;
   return OK;
+}
+
+/* A blend knows which of its cells are missing only once it is settled. */
+static Status settle_blends(Node *node, Columns columns, Error *error) {
+  Columns blends = {ARENA_ARRAY(&node->arena, uint32_t, columns.count), 0};
+  if (!blends.items)
+    return ERR_MEMORY;
+  for (uint32_t i = 0; i < columns.count; i++)
+    if (node->schema.fields[columns.items[i]].traits->is_blend)
+      blends.items[blends.count++] = columns.items[i];
+  return node_settle(node->inputs[0], blends, error);
 }
 
 static Status plan(Node *node, Error *error) {
@@ -37,6 +49,7 @@ static Status plan(Node *node, Error *error) {
     TRY(node_column(node->inputs[1], "value", &config->value, error));
     TRY(node_column(node->inputs[1], "replacement", &config->replacement, error));
   }
+  TRY(settle_blends(node, config->columns, error));
   for (uint32_t i = 0; i < config->columns.count; i++)
     TRY(renew_column(node, config->columns.items[i], config->only_nulls));
   return OK;

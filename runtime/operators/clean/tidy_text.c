@@ -96,7 +96,8 @@ static Status change_column(Task *task, Batch *batch, uint32_t column) {
   if (!cells)
     return ERR_MEMORY;
   for (Cell *cell = cells, *end = cells + batch->count; cell < end; cell++) {
-    bool is_text = cell->type == CELL_UNTYPED || cell->type == CELL_STRING;
+    bool is_text =
+        cell->type == CELL_UNTYPED || cell->type == CELL_STRING || cell->type == CELL_LITERAL;
     if (!is_text || (config->spares_missing && cell_is_missing(spelling, *cell)))
       continue;
     Slice changed;
