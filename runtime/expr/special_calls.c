@@ -126,6 +126,13 @@ static Status plan_subtraction(Planner *planner, Term *term) {
   return plan_function(planner, term, kind_is_moment(left) ? "subtract days" : "subtract");
 }
 
+/* The second argument is -1. A condition counts as 0 or 1, and both would turn out true. */
+static Status plan_complement(Planner *planner, Term *term) {
+  if (term->arguments[0]->kind == KIND_BOOLEAN)
+    return planner_fail(planner, "~ flips the bits of a number; for a condition, write \"not\"");
+  return plan_function(planner, term, "^");
+}
+
 static Status plan_amount(Planner *planner, Term *term) {
   TRY(prepare_reading(planner, term->arguments[0], KIND_NUMBER));
   return plan_function(planner, term, "read amount");
@@ -144,7 +151,7 @@ Status plan_call(Planner *planner, Term *term, const char *name) {
       {"junction", plan_junction},     {"case", plan_case},          {"coalesce", plan_coalesce},
       {"isnull", plan_is_missing},     {"compare", plan_comparison}, {"extreme", plan_extreme},
       {"in", plan_membership},         {"+", plan_addition},         {"-", plan_subtraction},
-      {"as text", plan_declared_text}, {"to_number", plan_amount}};
+      {"as text", plan_declared_text}, {"to_number", plan_amount},   {"~", plan_complement}};
   for (size_t place = 0; place < COUNT_OF(special); place++)
     if (strcmp(special[place].name, name) == 0) {
       for (uint32_t argument = 0; argument < term->count; argument++)

@@ -70,9 +70,7 @@ const Aggregate string_agg_aggregate = {.name = "string_agg",
 
 /* Percentiles. A group's hoard holds readings, each a number and how often it came. The tally's
  * `extra` is a cache of hints at where in its hoard a number was last put. A hint that is wrong
- * only costs a second reading, so few distinct values take little memory, and many take 16 bytes
- * each.
- */
+ * only costs a second reading, so few distinct values take little memory, and others 16 bytes. */
 
 typedef struct Reading {
   int64_t digits; /* or the bits of a double */

@@ -219,7 +219,8 @@ static bool moment_from_excel(Number serial, Moment *moment) {
 
 static bool parse_serial(Slice text, char op, Moment *moment) {
   Number serial;
-  if (!number_parse(text, MARK_UNKNOWN, &serial) && !number_parse(text, MARK_COMMA, &serial))
+  if (!number_parse(text, MARK_UNKNOWN, &serial) && /* `44,197` reads both ways, so neither */
+      (number_parse(text, MARK_POINT, &serial) || !number_parse(text, MARK_COMMA, &serial)))
     return false;
   if (op == DATE_EXCEL)
     return moment_from_excel(serial, moment);

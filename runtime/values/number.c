@@ -32,8 +32,9 @@ enum { DECISIVE_DIGITS = 768 };
 
 enum { LONGEST_PLAIN = 40 };
 
-/* The text has no decimal mark, so the locale has no say. */
-double nearest_double(char *digits, size_t count, int64_t exponent) {
+/* The double nearest to `count` digits times ten to the `exponent`. `digits` has NUMBER_TEXT_SIZE
+ * bytes of room after them. The text has no decimal mark, so the locale has no say. */
+static double nearest_double(char *digits, size_t count, int64_t exponent) {
   char exponent_text[NUMBER_TEXT_SIZE];
   size_t size = integer_print(exponent, exponent_text);
   digits[count] = 'e';

@@ -48,8 +48,4 @@ static inline Decimal decimal_of(Number number) {
                                   : (Decimal){number.digits, number.scale};
 }
 
-/* The double nearest to `count` digits times ten to the `exponent`. `digits` has NUMBER_TEXT_SIZE
- * bytes of room after them. */
-double nearest_double(char *digits, size_t count, int64_t exponent);
-
 #endif

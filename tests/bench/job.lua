@@ -6,7 +6,12 @@ local function read(name, options)
 end
 
 if job then
+  local now = require("limpa.core").milliseconds
+  local start, used = now(), os.clock()
   jobs[job](read):write(target)
+  if job == "rows_1000" then -- without the start of the process, as the peers are
+    print((now() - start) / 1000, os.clock() - used)
+  end
 else
   for name in pairs(jobs) do
     print(name)

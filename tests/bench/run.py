@@ -10,6 +10,8 @@ A suite is a folder in suites/, laid out as suites/main is:
   with_duckdb.py     on DuckDB, and with_data_table.R on data.table; both may be left out
   with_sqlite.py     on the sqlite3 command, if the suite has it
 The job "pipe" gets orders.csv on standard input, and in "one_thread" the peers have one too.
+On "rows_1000" start-up would be most of the time, so it is left out for Limpa too; Limpa's time
+still has the loading of its Lua modules. On "rows_1000_with_start" all are whole processes.
 A suite that has no peers is one file instead, report.lua, which prints its own figures.
 One with a peer of its own has report.py, whose report(options) does so and gives the lead.
 """
@@ -39,7 +41,7 @@ class Run(NamedTuple):
     megabytes: float
 
     def __str__(self) -> str:
-        return f"{self.seconds:.3f} s, {self.processor_seconds:.3f} s CPU, {self.megabytes:.0f} MB"
+        return f"{self.seconds:.3g} s, {self.processor_seconds:.3g} s CPU, {self.megabytes:.0f} MB"
 
 
 def input_folder(suite: Path, cache: Path, scale: float, seed: int) -> Path:
@@ -71,7 +73,8 @@ def measure(command: Command, out: Path) -> Run:
         stderr.seek(0)
         if status:
             sys.exit(f"failed: {' '.join(map(str, command))}: {stderr.read().strip()[-300:]}")
-        clock, processors = stdout.read().split() or (seconds, usage.ru_utime + usage.ru_stime)
+        own = [] if command[-2] == "rows_1000_with_start" else stdout.read().split()
+        clock, processors = own or (seconds, usage.ru_utime + usage.ru_stime)
         return Run(float(clock), float(processors), usage.ru_maxrss / 1024)
 
 

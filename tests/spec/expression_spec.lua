@@ -51,6 +51,14 @@ describe("an expression's syntax", function()
     }
   end)
 
+  it("flips the bits of a number with ~, and refuses it for a condition", function()
+    gives { ["~x"] = "-2", ["~~5 + 1"] = "6" }
+    for _, source in ipairs { "~(x > 1)", "~isnull(x)", "~b", "~if(x = 1, true, false)" } do
+      refuses(csv "x,b\n1,true\n", source, 'write "not"')
+    end
+    refuses(nil, "x ~= 2", "<> for unequal")
+  end)
+
   it("keeps backslashes in strings, and doubles quotes", function()
     gives { [ [['a\b' || '\']] ] = [[a\b\]], ["'it''s'"] = "it's", ['"a""b"'] = 'a"b' }
   end)
@@ -467,7 +475,8 @@ describe("any function", function()
     for _, declaration in ipairs(functions.listed) do
       for _ = 1, 12 do
         local chosen = {}
-        for place = 1, generator:integer(declaration.least, math.min(declaration.most, 4)) do
+        local least, most = functions.arity(declaration)
+        for place = 1, generator:integer(least, math.min(most, 4)) do
           chosen[place] = generator:pick(arguments)
         end
         local source = ("%s(%s)"):format(declaration.name, table.concat(chosen, ", "))

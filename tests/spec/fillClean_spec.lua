@@ -166,6 +166,7 @@ describe("fillClean", function()
         { "YYYYMMDD", "2021111" },
         { "YYYY-DDD", "2021-366" },
         { "excel", "60" },
+        { "excel", "44,197" },
         { "epoch", "1614834367250" },
       } do
         refuses("toDate", { case[2] }, { dateFormat = case[1] }, case[2], "line 2", "onError")

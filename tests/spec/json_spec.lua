@@ -18,6 +18,14 @@ describe("reading JSON", function()
     end)
   end)
 
+  it("names the option for an array in a file of lines", function()
+    local path = support.file("array.jsonl", '[{"a":1},{"a":2}]\n')
+    support.fails(function()
+      dr.read(path):count()
+    end, "lines = false")
+    assert.equal(2, dr.read(path, { lines = false }):count())
+  end)
+
   it("keeps each value's spelling and type", function()
     local record = '{"id":730000000000000000000021,"zip":"81195","v":1.10,"e":-2E+3,"s":"",'
       .. '"n":null,"t":true,"f":false,"q":"a\\"b\\\\c\\n\\u0001é"}\n'
@@ -220,6 +228,14 @@ describe("splitField with json", function()
       assert.equal("id,a,v.id,b\n1,1.10,[2],\n2,,,\n3,,,x\n", data:toText())
     end)
     assert.equal("x", split(text, { into = "b" }):toRows()[3].b)
+  end)
+
+  it("does not take a key with a NUL for the key that it begins with", function()
+    local text = '{"v":{"a":1,"a\\u0000b":2}}'
+    assert.equal(1, split(text, { into = "a" }):toRows()[1].a)
+    support.fails(function()
+      split(text):count()
+    end, "NUL")
   end)
 
   it("makes rows of an array's items", function()

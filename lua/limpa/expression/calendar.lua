@@ -1,5 +1,4 @@
 -- Units of time and date formats, as the functions of dates take them.
-local date_pattern = require "limpa.date_pattern"
 local options = require "limpa.options"
 local program = require "limpa.expression.program"
 local tree = require "limpa.expression.tree"
@@ -43,7 +42,8 @@ end
 ---@param how "compile"|"compile_for_writing"
 ---@return limpa.Tree
 function calendar.format(call, how)
-  local compiled, code = pcall(date_pattern[how], program.literal_text(call, 2, "the format"))
+  local compile = require("limpa.date_pattern")[how]
+  local compiled, code = pcall(compile, program.literal_text(call, 2, "the format"))
   return compiled and tree.literal(code) or program.refuse(call, code)
 end
 

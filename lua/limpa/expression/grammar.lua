@@ -1,12 +1,13 @@
 -- The syntax of expressions, which is Spark SQL's. It gives the trees of limpa.expression.tree.
 local lpeg = require "lpeg"
+local options = require "limpa.options"
 local plan = require "limpa.plan"
 local tokens = require "limpa.expression.tokens"
 local tree = require "limpa.expression.tree"
 
 local V, Cc = lpeg.V, lpeg.Cc
 local word, symbol, one_of = tokens.word, tokens.symbol, tokens.one_of
-local build, push, expect = tokens.build, tokens.push, tokens.expect
+local build, series, push, expect = tokens.build, tokens.series, tokens.push, tokens.expect
 local call = tree.call
 
 local grammar = {}
@@ -30,23 +31,13 @@ local function calling(name)
   end
 end
 
----The same, but a single operand stands for itself.
----@param name string
----@return fun(parts: any[]): limpa.Tree
-local function joining(name)
-  return function(parts)
-    return #parts == 1 and parts[1] or tree.apply(name, parts)
-  end
-end
-
----@param parts any[] operands, with operators between them
+---@param operands any[]
+---@param operators string[]
 ---@return limpa.Tree
-local function chain(parts)
-  local operands = { parts[1], operators = {} }
-  for place = 3, #parts, 2 do
-    operands.operators[#operands], operands[#operands + 1] = parts[place - 1], parts[place]
-  end
-  return joining "chain"(operands)
+local function chain(operands, operators)
+  local result = tree.apply("chain", operands)
+  result.operators = operators
+  return result
 end
 
 ---@param parts any[] an operand, then lists of "not" perhaps, a function, and its other arguments
@@ -68,7 +59,7 @@ end
 local function signed(parts)
   local sign, operand = parts[1], parts[2]
   if sign == "~" then
-    return chain { operand, "^", tree.literal(-1) }
+    return call("~", operand)
   elseif sign == "-" and operand.kind == "number" and operand.text:sub(1, 1) ~= "-" then
     return { kind = "number", text = "-" .. operand.text }
   end
@@ -233,8 +224,8 @@ local bound = expect(
 local rules = {
   Space = tokens.Space,
   WordEnd = tokens.WordEnd,
-  Expression = nested(build(V "And" * (word "or" * V "And") ^ 0, joining "or")),
-  And = build(V "Not" * (word "and" * V "Not") ^ 0, joining "and"),
+  Expression = nested(series(V "And", one_of "or", calling "or")),
+  And = series(V "Not", one_of "and", calling "and"),
   Not = build((word "not" + symbol "!") * nested(V "Not"), calling "not") + V "Test",
   Test = build(Sum * build(V "Comparison") ^ -1 * build(V "Is") ^ -1, with_suffixes),
   Comparison = push(one_of "<=> <= >= <> != == = < >") * Sum
@@ -252,12 +243,12 @@ local rules = {
       + meaning("distinct from", "is distinct from") * Sum,
     '"null", "true", "false" or "distinct from"'
   ),
-  Sum = build(V "Xor" * (push(one_of "|") * V "Xor") ^ 0, chain),
-  Xor = build(V "Mask" * (push(one_of "^") * V "Mask") ^ 0, chain),
-  Mask = build(V "Joined" * (push(one_of "&") * V "Joined") ^ 0, chain),
-  Joined = build(V "Arithmetic" * (symbol "||" * V "Arithmetic") ^ 0, joining "concat"),
-  Arithmetic = build(V "Product" * (push(one_of "+ -") * V "Product") ^ 0, chain),
-  Product = build(V "Signed" * (push(one_of "* / % div") * V "Signed") ^ 0, chain),
+  Sum = series(V "Xor", one_of "|", chain),
+  Xor = series(V "Mask", one_of "^", chain),
+  Mask = series(V "Joined", one_of "&", chain),
+  Joined = series(V "Arithmetic", one_of "||", calling "concat"),
+  Arithmetic = series(V "Product", one_of "+ -", chain),
+  Product = series(V "Signed", one_of "* / % div", chain),
   Signed = build(push(one_of "+ - ~") * nested(V "Signed"), signed)
     + build(V "Value" * build(push(symbol "::" * Cc "cast") * type_name) ^ -2, with_suffixes),
   Value = push(number + text + word "null" * Cc(tree.null)) + push(
@@ -317,31 +308,36 @@ local rules = {
   ),
 }
 
----@param start any
----@param ending string what else could have come, if the text goes on
----@return fun(source: string, where: string): any[]
-local function parser(start, ending)
-  rules[1] = tokens.space * start * expect(-lpeg.P(1), ending)
-  local pattern = lpeg.P(rules)
-  return function(source, where)
-    require("limpa.options").check_text(source, where)
-    local stack = { depth = 0 }
-    local parsed, problem = pcall(lpeg.match, pattern, source, 1, stack)
-    if not parsed then
-      plan.fail("%s: %s", where, type(problem) == "table" and problem.message or problem)
-    end
-    stack.depth = nil
-    return stack
-  end
-end
-
 local alias = word "as" * expect(push(tokens.quoted_name + tokens.name + tokens.string), "a name")
-local ODD_NAMES = "; a name with spaces or signs goes in `back-ticks`"
+local HINTS = "; join conditions with `and` or `or`, write <> for unequal, "
+  .. "and put a name with spaces or signs in `back-ticks`"
+local wants_list = lpeg.Cmt(lpeg.Carg(2), function(_, _, is_list)
+  return is_list
+end)
 
-grammar.one = parser(Expression, "an operator or the end" .. ODD_NAMES)
-grammar.list = parser(
-  list_of(build(build(Expression, unnamed) * alias ^ -1, named)),
-  'an operator, "as", a comma or the end' .. ODD_NAMES
-)
+-- Making and compiling a grammar is most of a short script's time, so one serves for both forms.
+rules[1] = tokens.space
+  * (
+    wants_list
+      * list_of(build(build(Expression, unnamed) * alias ^ -1, named))
+      * expect(-lpeg.P(1), 'an operator, "as", a comma or the end' .. HINTS)
+    + Expression * expect(-lpeg.P(1), "an operator or the end" .. HINTS)
+  )
+local pattern = lpeg.P(rules)
+
+---@param source string
+---@param where string
+---@param is_list boolean
+---@return any[] parsed one limpa.Tree, or each limpa.NamedTree of a list
+function grammar.parse(source, where, is_list)
+  options.check_text(source, where)
+  local stack = { depth = 0 }
+  local parsed, problem = pcall(lpeg.match, pattern, source, 1, stack, is_list)
+  if not parsed then
+    plan.fail("%s: %s", where, type(problem) == "table" and problem.message or problem)
+  end
+  stack.depth = nil
+  return stack
+end
 
 return grammar

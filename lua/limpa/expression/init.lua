@@ -12,7 +12,7 @@ local expression = {}
 ---@param where string the option that it came from, for errors
 ---@return limpa.Tree
 function expression.parse(source, where)
-  return grammar.one(source, where)[1]
+  return grammar.parse(source, where, false)[1]
 end
 
 ---Parses "a + b as c, d".
@@ -20,7 +20,7 @@ end
 ---@param where string
 ---@return limpa.NamedTree[]
 function expression.parse_list(source, where)
-  return grammar.list(source, where)
+  return grammar.parse(source, where, true)
 end
 
 local hidden_count = 0

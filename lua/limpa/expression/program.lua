@@ -92,7 +92,8 @@ end
 local function lower(call)
   local declaration = find_function(call)
   local is_plain = not (call.star or call.distinct or call.ignoreNulls)
-  if not is_plain or #call < declaration.least or #call > declaration.most then
+  local least, most = require("limpa.expression.functions").arity(declaration)
+  if not is_plain or #call < least or #call > most then
     program.refuse(call, "the arguments must be as in " .. declaration.signature)
   end
   return declaration.lower and declaration.lower(call) or program.primitive(declaration.name, call)

@@ -59,6 +59,8 @@ function tokens.expect(pattern, what)
   return pattern + tokens.refuse("expected " .. what)
 end
 
+local either_case = {} -- the pattern of each letter, which is slow to make
+
 ---Key words in any letter case, as in `word "order by"`.
 ---@param words string
 ---@return any
@@ -66,7 +68,8 @@ function tokens.word(words)
   local pattern = P(true)
   for word in words:gmatch "%S+" do
     for character in word:gmatch "." do
-      pattern = pattern * S(character .. character:upper())
+      either_case[character] = either_case[character] or S(character .. character:upper())
+      pattern = pattern * either_case[character]
     end
     pattern = pattern * word_end
   end
@@ -105,22 +108,45 @@ local height = Cmt(STACK, function(_, _, stack)
   return true, #stack
 end)
 
+---Takes what lies above `base` off the stack.
+---@param stack any[]
+---@param base integer
+---@return any[]
+local function pop_to(stack, base)
+  local parts = {}
+  for place = 1, #stack - base do
+    parts[place] = stack[base + place]
+  end
+  for place = #stack, base + 1, -1 do
+    stack[place] = nil
+  end
+  return parts
+end
+
 ---Replaces all that a pattern pushes by what `make` builds of it.
 ---@param pattern any
 ---@param make? fun(parts: any[], source: string, first: integer, after: integer): any
 ---@return any
 function tokens.build(pattern, make)
   return Cmt(STACK * height * Cp() * pattern, function(source, after, stack, base, first)
-    local parts = {}
-    for place = 1, #stack - base do
-      parts[place] = stack[base + place]
-    end
-    for place = #stack, base + 1, -1 do
-      stack[place] = nil
-    end
+    local parts = pop_to(stack, base)
     stack[base + 1] = make and make(parts, source, first, after) or parts
     return true
   end)
+end
+
+---Operands with operators between them, which `make` builds on. A single one stands for itself.
+---@param operand any pushes one value
+---@param operator any captures its name
+---@param make fun(operands: any[], operators: string[]): any
+---@return any
+function tokens.series(operand, operator, make)
+  local rest = Cmt(STACK * lpeg.Ct((operator * operand) ^ 1), function(_, _, stack, operators)
+    local base = #stack - #operators - 1
+    stack[base + 1] = make(pop_to(stack, base), operators)
+    return true
+  end)
+  return operand * rest ^ -1
 end
 
 ---A pattern that may hold itself, but only so deep.

@@ -13,9 +13,7 @@ typedef struct BadRow {
   size_t at, size; /* of its text, in the window */
 } BadRow;
 
-/* Lines here count from 0 at the block's first row. A block is reused for one stretch after
- * another.
- */
+/* Lines here count from 0 at the block's first row. A block is reused for many stretches. */
 typedef struct Block {
   const Layout *layout;
   OnError on_error;

@@ -72,7 +72,7 @@ static Status select_columns(Node *node, DelimitedSource *source, Error *error) 
   for (uint32_t i = 0; i < selected->count; i++) {
     selected->items[i] = i;
     if (names->count > 0)
-      TRY(find_selected(node, names->items[i].text.bytes, &selected->items[i], error));
+      TRY(find_selected(node, name_in(names->items[i].text), &selected->items[i], error));
   }
   return OK;
 }

@@ -71,6 +71,7 @@ static void close_splitting(Step *step) {
 
 static Status add_key(Node *node, Slice key, Error *error) {
   Schema *keys = &((JsonSplit *)node->config)->keys;
+  TRY(schema_check_name(name_in(key), error));
   if (schema_find(keys, key.bytes) != NO_COLUMN)
     return OK;
   if (keys->count == MAX_COLUMNS)
@@ -187,7 +188,7 @@ static Status place(const JsonSplit *split, const JsonValue *value, Cell *cells,
   if (value->type == JSON_ARRAY)
     return spread_array(value, split->keys.count, cells, stride, scratch);
   for (const JsonValue *member = value->first; member; member = member->next) {
-    uint32_t key = schema_find(&split->keys, member->key.bytes);
+    uint32_t key = schema_find(&split->keys, name_in(member->key));
     if (key != NO_COLUMN)
       TRY(cells[key * stride].type == CELL_NULL ? json_cell(member, scratch, &cells[key * stride])
                                                 : ERR_DATA);

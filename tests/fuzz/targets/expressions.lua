@@ -32,7 +32,8 @@ end
 local seeds = { "n * x as y, y + 1 -- why", "`s` || 'it''s' /* a */", "\0\200\1\2\3\130\4\5\6" }
 for _, each in ipairs(functions.listed) do
   seeds[#seeds + 1] = each.example
-  for count = each.least, math.min(each.most, each.least + 2) do
+  local least, most = functions.arity(each)
+  for count = least, math.min(most, least + 2) do
     FORMS[#FORMS + 1] = each.name .. "(" .. ("@, "):rep(count):sub(1, -3) .. ")"
   end
 end

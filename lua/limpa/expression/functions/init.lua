@@ -12,8 +12,6 @@
 ---@field of_many_rows? boolean
 ---@field name? string
 ---@field topic? string
----@field least? integer
----@field most? number
 
 local functions = {}
 
@@ -34,16 +32,27 @@ functions.by_name = {}
 ---@param declaration limpa.Function
 ---@param topic? string
 local function declare(declaration, topic)
-  local name, parameters = declaration.signature:match "^(.-)%((.*)%)$"
-  declaration.name, declaration.topic, declaration.least, declaration.most = name, topic, 0, 0
-  for parameter in parameters:gmatch "[^, ]+" do
-    declaration.least = declaration.least + (parameter:find "[?.]$" and 0 or 1)
-    declaration.most = declaration.most + (parameter == "..." and math.huge or 1)
-  end
+  local name = declaration.signature:match "^[^(]*"
+  declaration.name, declaration.topic = name, topic
   functions.by_name[name] = declaration
-  for other in (declaration.also or ""):gmatch "%S+" do
-    functions.by_name[other] = declaration
+  if declaration.also then
+    for other in declaration.also:gmatch "%S+" do
+      functions.by_name[other] = declaration
+    end
   end
+end
+
+---How many arguments a function takes.
+---@param declaration limpa.Function
+---@return integer least
+---@return number most
+function functions.arity(declaration)
+  local least, most = 0, 0 ---@type integer, number
+  for parameter in declaration.signature:match("%((.*)%)$"):gmatch "[^, ]+" do
+    least = least + (parameter:find "[?.]$" and 0 or 1)
+    most = most + (parameter == "..." and math.huge or 1)
+  end
+  return least, most
 end
 
 for _, file in ipairs { "syntax", "missing", "casts", "numbers", "text", "patterns", "dates" } do

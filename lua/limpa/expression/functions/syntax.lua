@@ -75,6 +75,12 @@ return {
   { signature = "and(a, ...)", lower = as("junction", 0) },
   { signature = "or(a, ...)", lower = as("junction", 1) },
   { signature = "not(a)" },
+  {
+    signature = "~(a)",
+    lower = function(call)
+      return primitive("~", { call[1], tree.literal(-1) })
+    end,
+  },
   { signature = "=(a, b)", also = "==", lower = as("compare", EQUAL) },
   { signature = "<>(a, b)", also = "!=", lower = as("compare", LESS + GREATER) },
   { signature = "<(a, b)", lower = as("compare", LESS) },

@@ -23,6 +23,8 @@ function jobs.rows_1000(read)
   return derive(read "small.csv")
 end
 
+jobs.rows_1000_with_start = jobs.rows_1000
+
 function jobs.rows_50_million(read)
   return totals(read "tall.csv", "key")
 end

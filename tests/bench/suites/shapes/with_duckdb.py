@@ -41,6 +41,7 @@ def queries(data: str) -> dict[str, str]:
     )
     return {
         "rows_1000": derive(scan("small", **PRICED)),
+        "rows_1000_with_start": derive(scan("small", **PRICED)),
         "rows_50_million": totals("tall", "key"),
         "columns_500": f"select {filled} from {scan('wide')} window w as (rows unbounded preceding)",
         "long_text": f"select distinct on (body) * from (select id, lower(body) body from {scan('long_text')})",

@@ -56,6 +56,7 @@ def plans(data: str, _engine: str, ordered: bool) -> Plans:
 
     return {
         "rows_1000": lambda: derive(scan("small", **PRICED)),
+        "rows_1000_with_start": lambda: derive(scan("small", **PRICED)),
         "rows_50_million": lambda: totals("tall", "key"),
         "columns_500": lambda: scan("wide").select(pl.all().forward_fill()),
         "long_text": lambda: unique(
