@@ -134,7 +134,7 @@ static Status pack_value(const Gauge *gauge, const Operands *rows, uint32_t row,
     value.number = rows->numbers[row];
     key.size = 0;
   }
-  Row head = {.origin = rows->groups[row], .size = sizeof value + key.size + cell.size};
+  Row head = {.origin = rows->groups[row], .size_and_flag = sizeof value + key.size + cell.size};
   TRY(buffer_append(packed, &head, sizeof head));
   TRY(buffer_append(packed, &value, sizeof value));
   TRY(buffer_append_slice(packed, cell_text(key)));

@@ -48,7 +48,7 @@ Status rows_pack(Batch *batch, Buffer *room, Arena *arena, Slice *packed) {
     return ERR_MEMORY;
   for (size_t i = 0; i < count; i++) {
     Row *row = (Row *)to;
-    *row = (Row){batch->origins[i], (uint32_t)lines[i].size, types != NULL};
+    *row = (Row){batch->origins[i], (uint32_t)lines[i].size | (types ? ROW_IS_TYPED : 0)};
     copy_padded(row->text, lines[i].bytes, lines[i].size);
     if (types)
       copy_padded(row->text + lines[i].size, (const char *)types + i * types_size, types_size);
@@ -77,10 +77,10 @@ static size_t measure(const Row *const *rows, uint32_t count, uint32_t width, bo
       size += max_size(width, 1);
       continue;
     }
-    prefetch(rows[i]->text + rows[i]->size / 2);
-    prefetch(rows[i]->text + rows[i]->size);
-    size += rows[i]->size + 1U;
-    any_typed |= rows[i]->typed;
+    prefetch(rows[i]->text + row_text_size(rows[i]) / 2);
+    prefetch(rows[i]->text + row_text_size(rows[i]));
+    size += row_text_size(rows[i]) + 1U;
+    any_typed |= row_is_typed(rows[i]);
   }
   *typed = any_typed;
   return size;
@@ -90,7 +90,7 @@ static void gather_text(const Row *const *rows, uint32_t count, uint32_t width, 
                         Origin *origins) {
   for (uint32_t i = 0; i < count; i++) {
     const Row *row = rows[i];
-    size_t size = row ? row->size : max_size(width, 1) - 1;
+    size_t size = row ? row_text_size(row) : max_size(width, 1) - 1;
     origins[i] = row ? row->origin : 0;
     if (row)
       copy_padded(to, row->text, size);
@@ -105,8 +105,8 @@ static const uint8_t *unpack_types(const Row *const *rows, uint32_t count, size_
                                    Arena *scratch) {
   uint8_t *types = arena_alloc(scratch, count, width);
   for (uint32_t i = 0; types && i < count; i++) {
-    if (rows[i] && rows[i]->typed)
-      copy_padded((char *)types + i * width, rows[i]->text + rows[i]->size, width);
+    if (rows[i] && row_is_typed(rows[i]))
+      copy_padded((char *)types + i * width, rows[i]->text + row_text_size(rows[i]), width);
     else
       memset(types + i * width, rows[i] ? CELL_UNTYPED : CELL_NULL, width);
   }

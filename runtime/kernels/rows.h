@@ -7,13 +7,23 @@
 
 typedef struct __attribute__((packed)) Row {
   Origin origin;
-  uint32_t size : 31;
-  uint32_t typed : 1; /* a CellType for each column follows the text */
+  uint32_t size_and_flag; /* not bit fields, which GCC would read a byte at a time */
   char text[];
 } Row;
 
+/* A CellType for each column follows the text. */
+#define ROW_IS_TYPED 0x80000000U
+
+static inline uint32_t row_text_size(const Row *row) {
+  return row->size_and_flag & ~ROW_IS_TYPED;
+}
+
+static inline bool row_is_typed(const Row *row) {
+  return row->size_and_flag & ROW_IS_TYPED;
+}
+
 static inline size_t row_size(const Row *row, uint32_t width) {
-  return sizeof *row + row->size + (row->typed ? width : 0);
+  return sizeof *row + row_text_size(row) + (row_is_typed(row) ? width : 0);
 }
 
 static inline const Row *row_after(const Row *row, uint32_t width) {

@@ -84,7 +84,8 @@ static Status add_rows(Task *task, Batch *batch, const uint32_t *ids, const Row 
     return FAIL(task->error, ERR_DATA, "the right input of a join may have at most %u rows",
                 NO_ROW - 1);
   for (uint32_t row = 0; row < batch->count; row++) {
-    TRY(buffer_append(&state->rows, &(RightRow){packed, packed->size, NO_ROW}, sizeof(RightRow)));
+    TRY(buffer_append(&state->rows, &(RightRow){packed, row_text_size(packed), NO_ROW},
+                      sizeof(RightRow)));
     if (ids[row] != NO_KEY)
       TRY(link_row(task, batch, row, ids[row], (uint32_t)first + row));
     packed = row_after(packed, join->held.count);

@@ -51,7 +51,7 @@ static Status gather_piece(Task *task, Batch *piece, void *cursor, bool *is_last
     prefetch(ahead);
     prefetch(ahead + bucket->usual_size / 2);
     prefetch(ahead + bucket->usual_size);
-    size += bucket->rows[count]->size;
+    size += row_text_size(bucket->rows[count]);
   }
   TRY(rows_unpack(bucket->rows, count, ((const Sort *)task->step->config)->width, piece));
   if (bucket->ranks) {
