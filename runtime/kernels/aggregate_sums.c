@@ -101,15 +101,25 @@ static inline Status total_add(Total *total, Number number, Arena *arena) {
   return OK;
 }
 
-/* A missing row's number is zero, so it is added like any other, without a branch. */
+/* A missing row's number is zero, so it is added like any other, without a branch. Numbers for sums
+ * that have moved out wait while those are fetched. */
 static Status total_update(Tally *tally, Operands rows) {
   char *states = tally->states.bytes;
+  Addend addends[MAX_ADDENDS];
+  size_t waiting = 0;
   for (uint32_t row = 0; row < rows.count; row++) {
     Total *total = STATE_OF_ROW(Total, states, rows, row);
-    TRY(total_add(total, rows.numbers[row], &tally->arena));
     total->count_and_scale += (uint64_t)!rows.missing[row] << SCALE_BITS;
+    if (total_scale(total) == MOVED_OUT) {
+      prefetch(total->sum);
+      addends[waiting] = (Addend){total->sum, rows.numbers[row]};
+      waiting = (waiting + 1) % MAX_ADDENDS;
+      TRY(waiting == 0 ? sums_add(addends, MAX_ADDENDS, &tally->arena) : OK);
+    } else {
+      TRY(total_add(total, rows.numbers[row], &tally->arena));
+    }
   }
-  return OK;
+  return sums_add(addends, waiting, &tally->arena);
 }
 
 static Status total_merge(Tally *tally, void *state, const void *later) {
