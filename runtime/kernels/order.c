@@ -1,6 +1,5 @@
 /* A key is its columns' parts end to end. The first byte of a part ranks it. Descending order
- * inverts the bytes of the value and leaves the rank.
- */
+ * inverts the value's bytes and leaves the rank. */
 #include "kernels/order.h"
 
 #include "table/cell_numbers.h"

@@ -4,6 +4,7 @@
 
 #include "values/similarity.h"
 #include "values/text.h"
+#include "values/utf8_vectors.h"
 #include "values_check.h"
 
 static Arena arena;
@@ -26,6 +27,17 @@ static size_t naive_valid_prefix(Slice text) {
   return at;
 }
 
+/* A processor that has AVX-512 would never run this form. It may see a fault three bytes late. */
+static void check_avx2_form(Slice text) {
+#ifdef __x86_64__
+  size_t valid = naive_valid_prefix(text);
+  if (valid < 8 || !__builtin_cpu_supports("avx2"))
+    return;
+  size_t skipped = utf8_skip_blocks_avx2(text, 8);
+  EXPECT(skipped <= valid + 3 && skipped + 64 > valid, "AVX2 stops near the fault");
+#endif
+}
+
 static void test_validation(void) {
   static const int32_t CODES[] = {'a', 'b', 0x80, 0x7FF, 0x800, 0xD7FF, 0xFFFF, 0x10000, 0x10FFFF};
   static const char EDGES[] =
@@ -37,6 +49,7 @@ static void test_validation(void) {
     for (size_t at = random_below(text.size), left = random_below(5); left > 0; left--)
       bytes[at++] = EDGES[random_below(sizeof EDGES - 1)];
     EXPECT(utf8_valid_prefix(text) == naive_valid_prefix(text), "damaged text");
+    check_avx2_form(text);
   }
 }
 
