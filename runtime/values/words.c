@@ -2,11 +2,17 @@
 
 enum { RIGHT_QUOTE = 0x2019 };
 
+/* `¢`, `£`, `¥`, `°`, `±`, `²`, `³`, `¹`, `¼`, `½` and `¾`. */
+static bool is_latin_sign(int32_t code) {
+  return (code >= 0xA2 && code <= 0xA5) || (code >= 0xB0 && code <= 0xB3) || code == 0xB9 ||
+         (code >= 0xBC && code <= 0xBE);
+}
+
 /* Beyond ASCII, whatever is not known to be a space or punctuation may carry meaning. */
 static bool parts_words(int32_t code) {
   if (code < 0x80)
     return !is_ascii_letter((char)code) && !is_digit((char)code);
-  bool is_punctuation = (code < 0xC0 && !code_is_letter(code)) ||
+  bool is_punctuation = (code < 0xC0 && !code_is_letter(code) && !is_latin_sign(code)) ||
                         (code >= 0x2000 && code < 0x2070) || (code >= 0x3000 && code < 0x3003);
   return is_punctuation || code_is_space(code);
 }

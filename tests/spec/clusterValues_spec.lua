@@ -23,6 +23,11 @@ local function proposals(data, method)
 end
 
 describe("clusterValues", function()
+  it("keeps apart amounts, fractions and units that differ only in a sign", function()
+    local values = { "5", "£5", "¥5", "5½", "12", "1/2", "1:2", "m²", "m³" }
+    assert.same({}, proposals(dr.fromColumns { v = values }))
+  end)
+
   it("lists the variants of each value together, the commonest first", function()
     local data = column("porto", 1, "Faro", 2, "Lisbao", 1, "Porto", 3, "", 9, "Lisboa", 5)
     support.eachSetting(function()

@@ -16,7 +16,7 @@ static bool is_mark(Slice text, size_t at) {
   bool digit_follows = at + 1 < text.size && is_digit(text.bytes[at + 1]);
   if (byte == '-')
     return at + 1 == text.size || (at == 0 && digit_follows);
-  if (byte == '.' || byte == ',')
+  if (byte == '.' || byte == ',' || byte == '/' || byte == ':')
     return digit_follows && (at == 0 || is_digit(text.bytes[at - 1]));
   return is_digit(byte) || (byte != 0 && strchr("+#%$<=>", byte));
 }
@@ -93,8 +93,7 @@ static Status key_of_sounds(Slice words, Slice marks, Arena *arena, Slice *key) 
   return make_key(pieces.items, pieces.count, true, marks, arena, key);
 }
 
-/* A key for each letter of `end`, which lacks that letter; and one for all of it, if it is short.
- */
+/* A key for each letter of `end`, without that letter; and one for all of it, if it is short. */
 static Status add_deletions(Slice end, Slice marks, Arena *arena, Spelt *spelt) {
   for (size_t i = 0, count = min_size(text_length(end) + 1, END_LENGTH); i < count; i++) {
     Slice halves[] = {{end.bytes, text_offset(end, i)}, slice_after(end, text_offset(end, i + 1))};
