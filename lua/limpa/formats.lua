@@ -38,12 +38,23 @@ formats.option = {
   help = "The format, if the path's extension does not tell it.",
 }
 
+---@param path string
+---@return string
+local function without_compression(path)
+  return (path:lower():gsub("%.gz$", ""):gsub("%.zst$", ""))
+end
+
+---@param path string
+---@return boolean
+function formats.is_compressed(path)
+  return #without_compression(path) < #path
+end
+
 ---The name of the format that a path's extension stands for, under any `.gz` or `.zst`.
 ---@param path string
 ---@return string?
 function formats.of_path(path)
-  local plain = path:lower():gsub("%.gz$", ""):gsub("%.zst$", "")
-  return by_extension[plain:match("%.([^./]*)$") or ""]
+  return by_extension[without_compression(path):match("%.([^./]*)$") or ""]
 end
 
 ---@param name string

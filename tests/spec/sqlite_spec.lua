@@ -38,6 +38,12 @@ describe("readSQLite", function()
     )
   end)
 
+  it("is not written under a name that promises compression", function()
+    fails(function()
+      dr.read(shop, { table = "orders" }):write(support.file "a.db.gz")
+    end, "a.db.gz", "end it in .db")
+  end)
+
   it("computes exactly with prices", function()
     local data = dr.read(shop, { table = "orders" })
       :deriveFields { derivedFields = "price * 3 as x" }

@@ -1,3 +1,4 @@
+local formats = require "limpa.formats"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
 local targets = require "limpa.targets"
@@ -48,8 +49,7 @@ return targets.writer {
     options.with(targets.option.mode, { choices = { "OVERWRITE", "CREATE_NEW" } }),
   },
   sink = function(data, given)
-    local path = given.target:lower()
-    if path:find "%.xlsm?$" or path:find "%.gz$" or path:find "%.zst$" then
+    if given.target:lower():find "%.xlsm?$" or formats.is_compressed(given.target) then
       plan.fail("writeExcel: %s would not be what its name says; end it in .xlsx", given.target)
     end
     return plan.node("write_excel", given, { data })

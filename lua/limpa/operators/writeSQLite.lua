@@ -1,3 +1,4 @@
+local formats = require "limpa.formats"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
 local targets = require "limpa.targets"
@@ -18,6 +19,9 @@ return targets.writer {
   },
   sink = function(data, given)
     local name = given.table or given.target:match("[^/]*$"):gsub("(.)%.[^.]*$", "%1")
+    if formats.is_compressed(given.target) then
+      plan.fail("writeSQLite: %s would not be what its name says; end it in .db", given.target)
+    end
     return plan.node("write_sqlite", options.with(given, { table = name }), { data })
   end,
   example = [[
