@@ -124,27 +124,4 @@ function aggregates.compile(call, column_of, step)
   return compiled
 end
 
----Gives columns to expressions, as `compile` asks for them, to be computed all at once.
----@param step string
----@return fun(argument: limpa.Tree): string column_of
----@return fun(data: limpa.Dataset): limpa.Dataset, string[] compute adds them, and lists them
-function aggregates.hidden_columns(step)
-  local fields, names = {}, {}
-  local function column_of(argument)
-    if argument.kind == "column" then
-      return argument.name
-    end
-    names[#names + 1] = require("limpa.expression").hidden_name()
-    fields[#names] = { name = names[#names], tree = argument }
-    return names[#names]
-  end
-  local function compute(data)
-    if #fields == 0 then
-      return data, names
-    end
-    return require "limpa.expression.derive"(data, fields, { step = step }), names
-  end
-  return column_of, compute
-end
-
 return aggregates

@@ -297,11 +297,11 @@ function quality.compute(data, rules)
   for _, rule in ipairs(core.names(data)[1] and rules or {}) do
     add_rule(trial, data, rule)
   end
-  local judged, verdicts = expression.compute(trial.data, trial.trees, STEP, true)
-  for place, test in ipairs(trial.tests) do
-    test.verdict = verdicts[place]
+  local column_of, compute = expression.hidden_columns(STEP, true)
+  for place, root in ipairs(trial.trees) do
+    trial.tests[place].verdict = column_of(root, root.source)
   end
-  return judged, trial.tests
+  return compute(trial.data), trial.tests
 end
 
 return quality

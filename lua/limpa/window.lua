@@ -2,6 +2,7 @@
 local aggregates = require "limpa.aggregates"
 local columns = require "limpa.columns"
 local core = require "limpa.core"
+local expression = require "limpa.expression"
 local options = require "limpa.options"
 local plan = require "limpa.plan"
 
@@ -129,7 +130,7 @@ end
 ---@param step string
 ---@return limpa.Dataset
 function window.add(data, call, name, step)
-  local hide, compute = aggregates.hidden_columns(step)
+  local hide, compute = expression.hidden_columns(step)
   local function column_of(argument)
     local is_column = argument.kind == "column" and #core.names(data) > 0
     return is_column and plan.check(core.resolve(data, argument.name, step)) or hide(argument)

@@ -2,8 +2,7 @@
  *
  *   plan      typed_sink_plan(node, error)
  *   phase 0   return typed_sink_observe(step, HOLDS_ANY_DIGITS);
- *   phase 1   step_read(step, 0, write), which calls typing_value(&state->typings[column],
- * cell) */
+ *   phase 1   step_read(step, 0, write), which calls typing_value with its column's Typing */
 #ifndef LIMPA_ENGINE_TYPED_SINK_H
 #define LIMPA_ENGINE_TYPED_SINK_H
 

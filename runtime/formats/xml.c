@@ -39,8 +39,9 @@ static void conclude(Xml *xml, Status status) {
 }
 
 static Status refuse(const Xml *xml, const char *problem) {
+  unsigned long long line = xml->lines_before + XML_GetCurrentLineNumber(xml->parser);
   return FAIL(xml->error, ERR_DATA, "%s, line %llu: %s; get the file again, or save it anew",
-              xml->name, (unsigned long long)xml_line(xml), problem);
+              xml->name, line, problem);
 }
 
 static void on_open(void *self, const char *name, const char **attributes) {
@@ -115,10 +116,6 @@ void xml_free(Xml *xml) {
   XML_ParserFree(xml->parser);
   xml->parser = NULL;
   callers_memory = outer;
-}
-
-uint64_t xml_line(const Xml *xml) {
-  return xml->lines_before + XML_GetCurrentLineNumber(xml->parser);
 }
 
 const char *xml_attribute(const char **attributes, const char *name) {

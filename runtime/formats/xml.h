@@ -37,9 +37,6 @@ typedef struct Xml {
 Status xml_feed(Xml *xml, Slice piece, bool last, Error *error);
 void xml_free(Xml *xml);
 
-/* In a handler: the line that it was called for, from 1. */
-uint64_t xml_line(const Xml *xml);
-
 /* The value of the attribute that has this name after any prefix, or NULL. */
 const char *xml_attribute(const char **attributes, const char *name);
 

@@ -83,8 +83,7 @@ static bool has_letter(Slice text) {
   return false;
 }
 
-/* `10.11.12` and `20-10-10` may as well be a version and a bank's code, unless the user
- * has said. */
+/* `10.11.12` and `20-10-10` may as well be a version and a bank's code, with no dateFormat. */
 static bool may_be_code(const Spelling *spelling, Slice text) {
   return text.size <= 8 && spelling->format.size == 0 &&
          strchr(spelling->layout, DATE_YEAR_OF_CENTURY) && !memchr(text.bytes, '/', text.size) &&

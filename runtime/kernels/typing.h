@@ -15,8 +15,8 @@ typedef enum Precision {
   HOLDS_ANY_DIGITS,
   HOLDS_INT64_AND_DOUBLES,
   HOLDS_DOUBLES,
-  HOLDS_15_DIGITS /* a spreadsheet; also no date before March 1900, offset or part of a millisecond
-                   */
+  /* A spreadsheet. It also has no date before March 1900, offset or part of a millisecond. */
+  HOLDS_15_DIGITS
 } Precision;
 
 typedef enum ValueType {

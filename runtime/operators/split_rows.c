@@ -1,5 +1,5 @@
-/* splitRows by ratio: a row is chosen by its number and the seed, until the limit is reached. The
- * same plan with `rest` keeps exactly the other rows. */
+/* splitRows and sampleRandomRows by ratio: a row is chosen by its number and the seed, until the
+ * limit is reached. The same plan with `rest` keeps exactly the other rows. */
 #include "engine/journal.h"
 #include "kernels/random.h"
 

@@ -1,5 +1,4 @@
-/* Cells as values. A cell that came typed is read by its type, and any other as its
- * column spells. */
+/* Cells as values. One that came typed is read by its type, any other as its column spells. */
 #ifndef LIMPA_TABLE_CELL_VALUE_H
 #define LIMPA_TABLE_CELL_VALUE_H
 

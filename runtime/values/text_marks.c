@@ -50,8 +50,7 @@ static bool any_is_unstable(Slice text, unsigned suspects, size_t *range) {
   return false;
 }
 
-/* Whether 64 bytes hold only characters before the first combining mark, as most Latin text does.
- */
+/* Whether 64 bytes hold only characters below the first combining mark, as in most Latin. */
 static inline bool is_below_marks(const char *bytes) {
   return !truth_bits((load16(bytes) >= 0xCC) | (load16(bytes + 16) >= 0xCC) |
                      (load16(bytes + 32) >= 0xCC) | (load16(bytes + 48) >= 0xCC));

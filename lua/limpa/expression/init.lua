@@ -32,27 +32,29 @@ function expression.hidden_name()
   return ("(hidden %d)"):format(hidden_count)
 end
 
----Gives each tree a column: a bare column is its own, and any other is computed into a hidden one.
----@param data limpa.Dataset
----@param trees limpa.Tree[]
+---Gives expressions columns: a bare column is its own, and any other gets a hidden one.
 ---@param step string
 ---@param lenient? boolean a value that would stop the run makes its row's result missing
----@return limpa.Dataset data with the hidden columns after its own
----@return string[] columns one for each tree
----@return string[] hidden those among them that were added
-function expression.compute(data, trees, step, lenient)
-  local columns, hidden, fields = {}, {}, {}
-  for place, root in ipairs(trees) do
-    columns[place] = root.kind == "column" and root.name or expression.hidden_name()
-    if root.kind ~= "column" then
-      hidden[#hidden + 1] = columns[place]
-      fields[#fields + 1] = { name = columns[place], tree = root, text = root.source }
+---@return fun(root: limpa.Tree, text?: string): string column_of `text` is what errors call it
+---@return fun(data: limpa.Dataset): limpa.Dataset, string[] compute adds them all, and lists them
+function expression.hidden_columns(step, lenient)
+  local fields, names = {}, {}
+  local function column_of(root, text)
+    if root.kind == "column" then
+      return root.name
     end
+    names[#names + 1] = expression.hidden_name()
+    fields[#names] = { name = names[#names], tree = root, text = text }
+    return names[#names]
   end
-  if #fields > 0 then
-    data = require("limpa.expression.derive")(data, fields, { step = step, lenient = lenient })
+  local function compute(data)
+    if #fields == 0 then
+      return data, names
+    end
+    return require "limpa.expression.derive"(data, fields, { step = step, lenient = lenient }),
+      names
   end
-  return data, columns, hidden
+  return column_of, compute
 end
 
 return expression

@@ -87,7 +87,7 @@ local function build(data, given)
   end
   local keys = columns.resolve(data, given.groupKeys or {}, step)
   local output = options.with(keys)
-  local column_of, compute = aggregates.hidden_columns(step)
+  local column_of, compute = expression.hidden_columns(step)
   local calls, formulas = compile(data, items, output, column_of, step)
   local settings = options.with(given, { groupKeys = keys, calls = calls })
   local grouped = plan.node("group", settings, { (compute(data)) })

@@ -1,3 +1,4 @@
+local core = require "limpa.core"
 local plan = require "limpa.plan"
 
 ---@type limpa.Declaration
@@ -19,7 +20,8 @@ return {
     elseif given.ratio and (given.ratio < 0 or given.ratio > 1) then
       plan.fail("sampleRandomRows: ratio must be from 0 to 1, not %s", given.ratio)
     end
-    return plan.node(given.count and "sample_count" or "sample_ratio", given, { data })
+    given.seed = given.seed or core.seed()
+    return plan.node(given.count and "sample_rows" or "split_rows", given, { data })
   end,
   example = [[
 dr.readDelimitedText{text = "n\n1\n2\n3\n4\n"}:sampleRandomRows{count = 2, seed = 7}:write("-")]],

@@ -28,7 +28,8 @@ static const char *find_last_item(const Cutter *cutter, Slice text) {
 /* Whether the text ends inside a comment or a CDATA section, where a tag is none. */
 static bool ends_quoted(const char *at, const char *end) {
   for (const char *mark = at + 1; mark < end && (mark = memchr(mark, '!', (size_t)(end - mark)));) {
-    if (mark++ [-1] != '<')
+    mark++;
+    if (mark[-2] != '<')
       continue;
     if (!(mark = memmem(mark, (size_t)(end - mark), *mark == '[' ? "]]>" : "-->", 3)))
       return true;

@@ -1,5 +1,4 @@
-/* How alike two rows are in each column, as one of a few levels. What a level is worth is learnt.
- */
+/* How alike two rows are in each column, as one of a few levels, whose worth is learnt. */
 #ifndef LIMPA_KERNELS_LINKAGE_COMPARE_H
 #define LIMPA_KERNELS_LINKAGE_COMPARE_H
 

@@ -90,8 +90,7 @@ double share_differing(const Learning *learning, const Kinship *kinship, uint32_
   return differing / (sum_levels(kinship->tallies[column], LEVEL_DIFFERENT, LEVELS) + 1e-9);
 }
 
-/* Spreads the share of equal values over the rarities: by the rows that have each, and the tally.
- */
+/* Spreads the share of equal values over the rarities: by their rows, and by the tally. */
 static void spread_equal(const Attribute *attribute, const double *tally, double *shares) {
   double share = shares[LEVEL_SAME], seen = sum_levels(tally, LEVEL_SAME, LEVELS), rows = 1;
   for (unsigned rarity = 0; rarity < RARITIES; rarity++)

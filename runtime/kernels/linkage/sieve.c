@@ -4,8 +4,7 @@
 
 enum { POINTS_PER_BIT = 4, MOST_POINTS = 255, ENOUGH_DUPLICATES = 200 };
 
-/* Even where the sample has no duplicate to show it, a pair that resembles this much is compared.
- */
+/* A pair that resembles this much is compared, even if the sample has no such duplicate. */
 enum { SAFE_RESEMBLANCE = FULL_RESEMBLANCE / 3 };
 
 /* The share of the duplicates that each of the two bars may keep out. */

@@ -120,10 +120,7 @@ static Status produce_pairs(Task *task, Batch *batch) {
     origins[i] = BUFFER_ITEMS(&linkage->origins, Origin)[pairs[i].right];
     TRY(describe_pair(task, pairs[i], levels + i * linkage->roster.width, cells + i, count));
   }
-  TRY(batch_reset(batch, (uint32_t)count, (uint32_t)width, origins));
-  for (uint32_t column = 0; column < width; column++)
-    TRY(batch_set_cells(batch, column, cells + column * count));
-  return OK;
+  return batch_of_cells(batch, (uint32_t)count, (uint32_t)width, cells, count, origins);
 }
 
 const Operator cluster_pairs_operator = {

@@ -201,7 +201,6 @@ static Status find_links(Task *task, Batch *batch) {
 
 static Status start_links(Step *step, Linkage *linkage) {
   (void)linkage;
-
   return candidate_tasks(step, 1, find_links);
 }
 

@@ -46,7 +46,6 @@ Status start_random_pairs(Step *step, Linkage *linkage) {
 static Status sample_candidates(Task *task, Batch *batch) {
   (void)batch;
   Linkage *linkage = linkage_of(task);
-
   size_t count;
   const Pair *pairs = find_candidates(task, linkage->learning.stride, &count);
   const uint8_t *levels = task_compare(task, pairs, count);
