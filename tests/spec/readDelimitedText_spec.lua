@@ -51,6 +51,22 @@ describe("readDelimitedText", function()
       reads('a,b\n"1,2"\n', 'a,b\n"""1","2"""\n', { fieldDelimiter = "" })
     end)
 
+    it("may hold any run of quotes, wherever it falls", function()
+      local random, cells, lines = support.random(3), {}, { "a,b" }
+      for row = 1, 400 do
+        local bits = { "x" }
+        for place = 2, random:integer(1, 60) do
+          bits[place] = random:pick { '"', '"', '"', "x", ",", "\n", " " }
+        end
+        cells[row] = table.concat(bits)
+        lines[row + 1] = ('1, "%s" '):format((cells[row]:gsub('"', '""')))
+      end
+      support.eachSetting(function()
+        local options = { fieldSeparator = ",", fieldDelimiter = '"' }
+        assert.same(cells, csv(table.concat(lines, "\n"), options):column "b")
+      end)
+    end)
+
     it("may be long, and a table wide", function()
       local long = ("line, one\n"):rep(300000)
       assert.same({ long, "x" }, csv('a,b\n1,"' .. long .. '"\n2,x\n'):column "b")

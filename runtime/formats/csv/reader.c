@@ -14,9 +14,12 @@ typedef struct Reader {
   size_t stretch;
   atomic_bool multiline; /* line ends have been seen inside cells */
 
-  Turn turn;           /* guards the rest */
-  uint64_t next, line; /* of the next row; NOWHERE after the last */
-  uint64_t filled_at;  /* a row with values is known to end here, or NOWHERE if no more will */
+  Turn turn; /* guards the rest */
+  /* Where the next row starts; NOWHERE after the last. It only grows, so a task may look without
+   * the turn, to learn that its stretch lies inside a long row. */
+  _Atomic uint64_t next;
+  uint64_t line;      /* of that row */
+  uint64_t filled_at; /* a row with values is known to end here, or NOWHERE if no more will */
   /* A bad row fails the task after its own, so that the rows before it flow, as they would in
    * smaller blocks. There is a task to spare for that. */
   Fault fault;
@@ -185,7 +188,8 @@ static Status produce(Task *task, Batch *batch) {
   uint64_t from = layout->start + task->index * reader->stretch, limit = from + reader->stretch;
   uint64_t line = 0;
   bool is_spare = task->index + 1 == task->step->tasks;
-  bool guessed = task->index > 0 && !is_spare && block_guess(block, from, limit, reader->multiline);
+  bool guessed = task->index > 0 && !is_spare && reader->next < limit &&
+                 block_guess(block, from, limit, reader->multiline);
   TRY(turn_take(task, &reader->turn));
   if (reader->fault_line > 0)
     return fault_fail(&reader->fault, layout, reader->fault_line, task->error);

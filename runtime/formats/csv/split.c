@@ -119,10 +119,32 @@ static void feed(Quoted *quoted, const char *bytes, size_t size) {
     quoted->refused = csv_parse(&quoted->parser, bytes, size, close_cell, NULL, quoted) < size;
 }
 
-/* Feeds the text up to each break, so that the cell's end is known when libcsv finds it. */
+/* The first quote that is not doubled, or `end`. */
+static const char *find_lone_quote(const char *at, const char *end, char quote) {
+  while (at < end) {
+    unsigned quotes = truth_bits(load16(at) == (uint8_t)quote);
+    const char *next = at + 16;
+    for (; quotes; quotes &= quotes - 1) {
+      const char *first = at + __builtin_ctz(quotes);
+      if (first + 1 >= end || first[1] != quote)
+        return first < end ? first : end;
+      quotes &= quotes - 1;
+      next += first + 1 == next;
+    }
+    at = next;
+  }
+  return end;
+}
+
+/* Feeds the text up to each break, so that the cell's end is known when libcsv finds it. Without
+ * escapes, no break before a lone quote can be that end. */
 static const char *feed_cell(const Cursor *cursor, Quoted *quoted, const char *at) {
+  const char *from =
+      cursor->syntax->escape == NO_MARK ? find_lone_quote(at + 1, cursor->end, *at) : at;
+  if (from == cursor->end)
+    return from;
   for (;;) {
-    const char *stop = find_break(cursor, at);
+    const char *stop = find_break(cursor, from);
     feed(quoted, at, (size_t)(stop - at));
     quoted->refused |= quoted->closed; /* by a part of a long separator */
     if (quoted->refused || stop == cursor->end)
@@ -134,7 +156,7 @@ static const char *feed_cell(const Cursor *cursor, Quoted *quoted, const char *a
     quoted->refused |= quoted->closed && escaped;
     if (quoted->closed || quoted->refused)
       return stop;
-    at = stop + 1 + escaped;
+    from = at = stop + 1 + escaped;
   }
 }
 
