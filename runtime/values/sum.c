@@ -114,34 +114,63 @@ Status sum_merge(Sum *sum, const Sum *other, Arena *arena) {
   return add_decimal(sum, other->digits, other->scale, arena);
 }
 
-/* Turns the limbs into those of the magnitude, none negative, and tells if the value was. */
-static bool take_sign(WideSum *wide) {
-  size_t top = LIMB_COUNT - 1;
-  for (size_t limb = 0; limb < top; limb++)
-    carry(wide, limb);
-  while (top > 0 && wide->limbs[top] == 0)
-    top--;
-  bool negative = wide->limbs[top] < 0;
-  int64_t borrow = 0;
-  for (size_t limb = 0; limb <= top; limb++) {
-    int64_t value = (negative ? -wide->limbs[limb] : wide->limbs[limb]) - borrow;
-    borrow = value < 0;
-    wide->limbs[limb] = value + borrow * LIMB_BASE;
+/* A wide sum's magnitude: no limb is negative, and none from `top` on is used. */
+typedef struct Magnitude {
+  WideSum wide;
+  size_t bottom, top; /* those below `bottom` are 0 */
+  bool negative;
+} Magnitude;
+
+static void take_sign(Magnitude *value) {
+  int64_t *limbs = value->wide.limbs, borrow = 0;
+  while (value->bottom < LIMB_COUNT - 1 && limbs[value->bottom] == 0)
+    value->bottom++;
+  for (size_t limb = value->bottom; limb < LIMB_COUNT - 1; limb++)
+    if (limbs[limb] != 0)
+      carry(&value->wide, limb);
+  for (value->top = LIMB_COUNT; value->top > 1 && limbs[value->top - 1] == 0;)
+    value->top--;
+  value->negative = limbs[value->top - 1] < 0;
+  for (size_t limb = value->bottom; limb < value->top; limb++) {
+    int64_t part = (value->negative ? -limbs[limb] : limbs[limb]) - borrow;
+    borrow = part < 0;
+    limbs[limb] = part + borrow * LIMB_BASE;
   }
-  return negative;
 }
 
-/* Divides by hand, writes the quotient out, and parses it. */
-static Number divide_wide(const Sum *sum, uint64_t divisor) {
-  WideSum wide = sum->wide ? *sum->wide : (WideSum){0};
-  add_to_wide(&wide, sum->digits, sum->scale);
+/* One step of long division. */
+static int64_t divide_limb(int64_t limb, uint64_t divisor, uint64_t *rest) {
+  UnsignedWide dividend = (UnsignedWide)*rest * LIMB_BASE + (uint64_t)limb;
+  uint64_t quotient = (uint64_t)(dividend / divisor);
+  *rest = (uint64_t)dividend - quotient * divisor;
+  return (int64_t)quotient;
+}
+
+/* The first 28 digits or more nearly always decide a quotient. False if they do not. */
+static bool divide_briefly(const Magnitude *value, uint64_t divisor, Number *quotient) {
+  Wide digits = 0, unit = value->negative ? -1 : 1;
+  uint64_t rest = 0;
+  size_t limb = value->top;
+  while (limb > 0 && digits < wide_power_of_ten(27) && (rest != 0 || limb > value->bottom))
+    digits = digits * LIMB_BASE + divide_limb(value->wide.limbs[--limb], divisor, &rest);
+  int64_t scale = FRACTION_DIGITS - (int64_t)limb * LIMB_DIGITS;
+  *quotient = number_from_wide(unit * digits, scale);
+  while (rest == 0 && limb > value->bottom)
+    rest = (uint64_t)value->wide.limbs[--limb];
+  if (rest == 0)
+    return true;
+  *quotient = number_from_double(number_to_double(*quotient));
+  return quotient->real == number_to_double(number_from_wide(unit * (digits + 1), scale));
+}
+
+/* Writes the whole quotient out, and parses it. */
+static Number divide_fully(const Magnitude *value, uint64_t divisor) {
   char text[LIMB_COUNT * LIMB_DIGITS + NUMBER_TEXT_SIZE], *at = text;
-  *at++ = take_sign(&wide) ? '-' : '+';
-  UnsignedWide rest = 0;
-  for (size_t limb = LIMB_COUNT; limb-- > 0; at += LIMB_DIGITS, rest %= divisor) {
+  *at++ = value->negative ? '-' : '+';
+  uint64_t rest = 0;
+  for (size_t limb = LIMB_COUNT; limb-- > 0; at += LIMB_DIGITS) {
     char digits[NUMBER_TEXT_SIZE];
-    rest = rest * LIMB_BASE + (uint32_t)wide.limbs[limb];
-    integer_print(LIMB_BASE + (int64_t)(rest / divisor), digits);
+    integer_print(LIMB_BASE + divide_limb(value->wide.limbs[limb], divisor, &rest), digits);
     if (limb + 1 == FRACTION_DIGITS / LIMB_DIGITS)
       *at++ = '.';
     memcpy(at, digits + 1, LIMB_DIGITS);
@@ -150,6 +179,16 @@ static Number divide_wide(const Sum *sum, uint64_t divisor) {
   Number quotient; /* beyond the range of doubles, parsing fails and leaves infinity or zero */
   number_parse((Slice){text, (size_t)(at - text)}, MARK_POINT, &quotient);
   return quotient;
+}
+
+static Number divide_wide(const Sum *sum, uint64_t divisor) {
+  Magnitude value = {.negative = false};
+  if (sum->wide)
+    value.wide = *sum->wide;
+  add_to_wide(&value.wide, sum->digits, sum->scale);
+  take_sign(&value);
+  Number quotient;
+  return divide_briefly(&value, divisor, &quotient) ? quotient : divide_fully(&value, divisor);
 }
 
 Number sum_total(const Sum *sum) {

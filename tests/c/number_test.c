@@ -208,6 +208,25 @@ static void test_sums(Arena *arena) {
   }
 }
 
+/* A crumb far below the last digit decides a sum that is otherwise halfway between two doubles. */
+static void test_wide_sums_round_as_libc_does(Arena *arena) {
+  for (int round = 0; round < 3000; round++) {
+    long long whole = (long long)((random_bits() >> 11 | 1ULL << 52) * 2 + random_below(2));
+    int zeros = 25 + (int)random_below(200), exponent = round % 2 ? 0 : -(int)random_below(70);
+    int count = 1 + (int)random_below(9), sign = random_below(2) ? 1 : -1;
+    char big[64], crumb[64], exact[320];
+    (void)snprintf(big, sizeof big, "%llde%d", sign * whole, exponent);
+    (void)snprintf(crumb, sizeof crumb, "%de%d", sign, exponent - zeros);
+    (void)snprintf(exact, sizeof exact, "%lld.%0*de%d", sign * whole, zeros, 1, exponent);
+    Sum sum = {0};
+    for (int part = 0; part < count; part++) {
+      sum_add(&sum, parsed(big), arena);
+      sum_add(&sum, parsed(crumb), arena);
+    }
+    EXPECT(sum_mean(&sum, (uint64_t)count).real == strtod(exact, NULL), exact);
+  }
+}
+
 static void test_wide_sums_carry(Arena *arena) {
   Sum sum = {0};
   sum_add(&sum, number_from_double(1e300), arena);
@@ -287,6 +306,7 @@ int main(void) {
   test_arithmetic();
   test_rounding();
   test_sums(&arena);
+  test_wide_sums_round_as_libc_does(&arena);
   test_wide_sums_carry(&arena);
   test_comparisons();
   test_amounts();

@@ -51,6 +51,13 @@ describe("writeLua", function()
 end)
 
 describe("nestFields", function()
+  it("types an item by itself, whatever follows it", function()
+    local numbered = dr.fromRows({ { a = 1 }, { a = 2 } }):addSequence { field = "n" }
+    assert.same({ { 1 }, { 2 } }, numbered:nestFields({ lists = "n" }):column "n")
+    local dotted = support.csv("v\n1.2.3\n"):nestFields { lists = "v", separator = "." }
+    assert.same({ { 1, 2, 3 } }, dotted:column "v")
+  end)
+
   it("makes lists and maps, typed by the whole column", function()
     local data = support.csv "tags,cost,codes\nfire; ice;,wood:3;iron: 1.50,1;2\n,wood:,007\n"
     support.eachSetting(function()

@@ -87,13 +87,20 @@ static bool next_item(Items *items) {
   return true;
 }
 
-static unsigned classify(Slice value) {
-  if (value.size == 0)
-    return 0;
-  if (json_number_end(value.bytes) == value.bytes + value.size)
-    return SAW_NUMBER;
-  return slice_equal(value, SLICE("true")) || slice_equal(value, SLICE("false")) ? SAW_BOOLEAN
-                                                                                 : SAW_TEXT;
+/* A number is read from a copy, since what follows the item might look like more of it. */
+static Status classify(Slice value, Buffer *room, unsigned *seen) {
+  if (value.size == 0 || *seen & SAW_TEXT)
+    return OK;
+  room->size = 0;
+  TRY(buffer_append_slice(room, value));
+  TRY(buffer_append(room, "", 1));
+  if (json_number_end(room->bytes) == room->bytes + value.size)
+    *seen |= SAW_NUMBER;
+  else if (slice_equal(value, SLICE("true")) || slice_equal(value, SLICE("false")))
+    *seen |= SAW_BOOLEAN;
+  else
+    *seen |= SAW_TEXT;
+  return OK;
 }
 
 static Status observe(Task *task, Batch *batch) {
@@ -105,7 +112,7 @@ static Status observe(Task *task, Batch *batch) {
     unsigned seen = 0;
     for (uint32_t row = 0; row < batch->count; row++)
       for (Items items = items_of(task, nester->nests[i], cells[row]); next_item(&items);)
-        seen |= classify(items.value);
+        TRY(classify(items.value, task->room, &seen));
     atomic_fetch_or(&((Nesting *)task->step->state)->seen[i], seen);
   }
   return OK;
