@@ -15,7 +15,7 @@ typedef struct __attribute__((packed)) Value {
       uint8_t type;
     };
   };
-  char texts[]; /* the key, and for the mode the cell */
+  char texts[]; /* the key; for the mode the cell, and if it has a rank, its head and tail */
 } Value;
 
 typedef struct SortedValues {
@@ -29,6 +29,8 @@ typedef struct SortedValues {
   Number low;
   KeptCell key;
   uint64_t streak, longest; /* of equal keys */
+  OrderKey rank;            /* of the mode so far */
+  KeptCell tail;
 } SortedValues;
 
 static const Aggregate *aggregate_of(const Gauge *gauge) {
@@ -102,51 +104,58 @@ void gauge_free_sorted(Gauge *gauge) {
 
 /* --- Sorting --- */
 
-static const Cell *print_numbers(Operands rows) {
-  Cell *cells = ARENA_ARRAY(rows.scratch, Cell, rows.count);
-  for (uint32_t row = 0; cells && row < rows.count; row++)
-    if (cell_of_number(rows.scratch, rows.numbers[row], &cells[row]) != OK)
-      return NULL;
-  return cells;
+static Status order_cells(Task *task, const Gauge *gauge, const Cell *cells, uint32_t count,
+                          Kind kind, OrderKey **keys) {
+  OrderColumn column = {.spelling = &(Spelling){.kind = kind}};
+  Batch batch = {.scratch = task->scratch};
+  TRY(cells ? batch_of_cells(&batch, count, 1, cells, count, NULL) : ERR_MEMORY);
+  return task_order_keys(task, &batch,
+                         &(Schema){.fields = (Field *)measure_field(gauge->measure), .count = 1},
+                         &(OrderLayout){&column, 1}, keys);
 }
 
-/* The mode's values come in the order that breaks its ties. */
-static Status encode_order(Task *task, const Gauge *gauge, const Cell *cells, uint32_t count,
-                           OrderKey **keys) {
-  static const Spelling number = {.kind = KIND_NUMBER}, text = {.kind = KIND_TEXT};
-  const Field *field = measure_field(gauge->measure);
-  OrderColumn columns[] = {{.spelling = &field->traits->spelling}, {.spelling = &text}};
-  bool is_ranked = aggregate_of(gauge) == &mode_aggregate && field_kind(field) != KIND_TEXT;
-  if (aggregate_of(gauge) == &percentile_aggregate)
-    columns[1].spelling = &number;
-  Batch batch = {.scratch = task->scratch};
-  TRY(batch_reset(&batch, count, 0, NULL));
-  TRY(batch_set_cells(&batch, 0, cells));
-  return task_order_keys(task, &batch, &(Schema){.fields = (Field *)field, .count = 1},
-                         &(OrderLayout){columns + !is_ranked, 1 + is_ranked}, keys);
+Status gauge_order_numbers(Task *task, const Gauge *gauge, Operands rows, OrderKey **keys) {
+  Cell *cells = ARENA_ARRAY(task->scratch, Cell, rows.count);
+  for (uint32_t row = 0; cells && row < rows.count; row++)
+    TRY(cell_of_number(task->scratch, rows.numbers[row], &cells[row]));
+  return order_cells(task, gauge, cells, rows.count, KIND_NUMBER, keys);
+}
+
+static Status pack_rank(const OrderKey *rank, Buffer *packed) {
+  TRY(buffer_append(packed, rank->head, sizeof rank->head));
+  return rank->tail ? buffer_append(packed, rank->tail, sizeof(OrderTail) + rank->tail->size) : OK;
+}
+
+static OrderKey unpack_rank(Slice packed) {
+  OrderKey rank = {0};
+  memcpy(rank.head, packed.bytes, min_size(packed.size, sizeof rank.head));
+  if (packed.size > sizeof rank.head)
+    rank.tail = (const OrderTail *)(packed.bytes + sizeof rank.head);
+  return rank;
 }
 
 static Status pack_value(const Gauge *gauge, const Operands *rows, uint32_t row, Cell key,
                          Buffer *packed) {
   Cell cell = aggregate_of(gauge) == &mode_aggregate ? rows->cells[row] : NULL_CELL;
   Value value = {.key_size = key.size, .size = cell.size, .type = cell.type};
-  if (rows->numbers) {
+  if (rows->numbers)
     value.number = rows->numbers[row];
-    key.size = 0;
-  }
-  Row head = {.origin = rows->groups[row], .size_and_flag = sizeof value + key.size + cell.size};
-  TRY(buffer_append(packed, &head, sizeof head));
+  size_t start = packed->size;
+  TRY(buffer_append(packed, &(Row){.origin = rows->groups[row]}, sizeof(Row)));
   TRY(buffer_append(packed, &value, sizeof value));
   TRY(buffer_append_slice(packed, cell_text(key)));
-  return buffer_append_slice(packed, cell_text(cell));
+  TRY(buffer_append_slice(packed, cell_text(cell)));
+  TRY(rows->ranks ? pack_rank(&rows->ranks[row], packed) : OK);
+  ((Row *)(packed->bytes + start))->size_and_flag = packed->size - start - sizeof(Row);
+  return OK;
 }
 
 Status gauge_add_sorted(Task *task, Gauge *gauge, Batch *batch, Operands rows, uint32_t groups) {
   SortedValues *sorted = gauge->sorted;
-  const Cell *cells =
-      rows.numbers ? print_numbers(rows) : keys_plain_cells(&gauge->measure->key, 0, batch);
+  const Cell *cells = rows.numbers ? NULL : keys_plain_cells(&gauge->measure->key, 0, batch);
   OrderKey *keys;
-  TRY(cells ? encode_order(task, gauge, cells, rows.count, &keys) : ERR_MEMORY);
+  TRY(rows.numbers ? gauge_order_numbers(task, gauge, rows, &keys)
+                   : order_cells(task, gauge, cells, rows.count, KIND_TEXT, &keys));
   uint32_t count = 0;
   task->room->size = 0;
   for (uint32_t row = 0; row < rows.count; row++) {
@@ -154,7 +163,7 @@ Status gauge_add_sorted(Task *task, Gauge *gauge, Batch *batch, Operands rows, u
       continue;
     keys[count] = keys[row];
     TRY(order_put_group(&keys[count++], rows.groups[row], task->scratch));
-    TRY(pack_value(gauge, &rows, row, cells[row], task->room));
+    TRY(pack_value(gauge, &rows, row, cells ? cells[row] : NULL_CELL, task->room));
   }
   TRY(turn_take(task, &gauge->turn));
   TRY(tally_extend(&gauge->tally, groups));
@@ -190,18 +199,34 @@ static Status meet_number(Task *task, Gauge *gauge, Number number) {
   return status == OK ? give(gauge, cell) : gauge_fail(task, gauge, status);
 }
 
-static Status meet_key(Task *task, Gauge *gauge, const Value *value) {
+/* A streak is in the order of the input, so the mode ends up spelled as its last row is. */
+static Status challenge(Task *task, Gauge *gauge, const Row *row) {
   SortedValues *sorted = gauge->sorted;
+  const Value *value = (const Value *)row->text;
+  Cell cell = {value->texts + value->key_size, value->size, value->type};
+  const char *rest = cell.bytes + cell.size;
+  OrderKey rank = unpack_rank((Slice){rest, (size_t)(row->text + row_text_size(row) - rest)});
+  Cell leader = kept_cell_get(tally_state(&gauge->tally, sorted->group));
+  if (sorted->streak == sorted->longest && !comes_before(&rank, cell, &sorted->rank, leader))
+    return OK;
+  sorted->longest = sorted->streak;
+  sorted->rank = rank;
+  TRY(kept_cell_take_tail(&sorted->tail, &sorted->rank, &task->step->arena));
+  return give(gauge, cell);
+}
+
+static Status meet_key(Task *task, Gauge *gauge, const Row *row) {
+  SortedValues *sorted = gauge->sorted;
+  const Value *value = (const Value *)row->text;
   Cell key = {value->texts, value->key_size, CELL_UNTYPED};
   if (sorted->place == 0 || !slice_equal(cell_text(key), cell_text(kept_cell_get(&sorted->key)))) {
     sorted->streak = 0;
     TRY(kept_cell_set(&sorted->key, key, &task->step->arena));
   }
-  if (++sorted->streak > sorted->longest && aggregate_of(gauge) == &mode_aggregate) {
-    sorted->longest = sorted->streak;
-    return give(gauge, (Cell){value->texts + value->key_size, value->size, value->type});
-  }
-  return sorted->streak == 1 && aggregate_of(gauge) != &mode_aggregate ? give(gauge, key) : OK;
+  sorted->streak++;
+  if (aggregate_of(gauge) == &mode_aggregate)
+    return sorted->streak >= sorted->longest ? challenge(task, gauge, row) : OK;
+  return sorted->streak == 1 ? give(gauge, key) : OK;
 }
 
 static Status meet_page(Task *task, Gauge *gauge) {
@@ -219,7 +244,7 @@ static Status meet_page(Task *task, Gauge *gauge) {
       sorted->place = sorted->longest = 0;
     sorted->group = (uint32_t)row->origin;
     TRY(aggregate_of(gauge) == &percentile_aggregate ? meet_number(task, gauge, value->number)
-                                                     : meet_key(task, gauge, value));
+                                                     : meet_key(task, gauge, row));
   }
   if (ended)
     gauge_free_sorted(gauge);

@@ -23,6 +23,9 @@ Status gauges_read(Step *step, Gauge *gauges, Measures measures, uint32_t input,
 Status gauges_start_finishing(Step *step, BatchFunction finish);
 Status gauges_finish(Task *task, Gauge *gauges, Measures measures);
 
+/* Keys that order a batch's operands by their numbers. */
+Status gauge_order_numbers(Task *task, const Gauge *gauge, Operands rows, OrderKey **keys);
+
 /* --- For measure.c --- */
 
 Status gauge_add_sorted(Task *task, Gauge *gauge, Batch *batch, Operands rows, uint32_t groups);

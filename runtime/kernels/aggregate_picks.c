@@ -147,7 +147,8 @@ const Aggregate count_distinct_aggregate = {.name = "count_distinct",
                                             .result = distinct_result};
 
 /* The mode. Counts only rise, so the leader is known after every row, and no other value's text is
- * kept. A tie goes to the lowest. */
+ * kept. A tie goes to the lowest. A value that is spelled in several ways is taken as its last row
+ * spells it. */
 
 typedef struct Leader {
   Best best;
@@ -178,7 +179,8 @@ static Status mode_update(Tally *tally, Operands rows) {
     uint64_t count = ++counts[pair], lead = leader->count;
     leader->count = count > lead ? count : lead;
     /* One test for "behind" and "already the leader", since either is as likely as the other. */
-    if (!((count < lead) | ((pair == leader->pair) & (lead > 0))))
+    bool is_leader = (pair == leader->pair) & (lead > 0);
+    if (!((count < lead) | (is_leader & kept_cell_surely_is(&leader->best.cell, rows.cells[row]))))
       TRY(challenge(tally, leader, count == lead, &rows, row, pair));
   }
   return OK;

@@ -1,5 +1,6 @@
 #include "kernels/bag.h"
 
+#include "kernels/kept_cell.h"
 #include "table/cell_value.h"
 
 enum { LOW, HIGH };
@@ -12,7 +13,7 @@ typedef struct Choice {
 typedef struct Value {
   union {
     Number number;        /* for a percentile */
-    const Choice *choice; /* for the mode */
+    const Choice *choice; /* for the mode: that of its latest row */
   };
   uint32_t count; /* of its rows in the bag; while there are any, it is in a heap */
   uint32_t place; /* there */
@@ -20,13 +21,14 @@ typedef struct Value {
 
 Bag bag_make(Host *host, Statistic statistic) {
   Buffer empty = buffer_make(&host->memory);
-  return (Bag){statistic,     empty, empty, key_table_make(host), arena_make(&host->memory),
+  return (Bag){statistic,     empty, empty, empty, key_table_make(host), arena_make(&host->memory),
                {empty, empty}};
 }
 
 void bag_free(Bag *bag) {
   buffer_free(&bag->row_values);
   buffer_free(&bag->values);
+  buffer_free(&bag->row_choices);
   key_table_free(&bag->distinct);
   arena_free(&bag->texts);
   buffer_free(&bag->heaps[LOW]);
@@ -43,18 +45,25 @@ static Value *value_of(const Bag *bag, uint32_t id) {
 
 /* --- Values --- */
 
-static Status add_value(Bag *bag, const Operands *rows, uint32_t row) {
-  Value value = {.number = rows->numbers ? rows->numbers[row] : number_from_integer(0)};
-  if (bag->statistic.aggregate == &mode_aggregate) {
-    Choice *choice = ARENA_ARRAY(&bag->texts, Choice, 1);
-    if (!(value.choice = choice))
-      return ERR_MEMORY;
-    choice->rank = rows->ranks ? rows->ranks[row] : (OrderKey){0};
-    TRY(order_keep(&choice->rank, &bag->texts));
-    TRY(cell_of_text(&bag->texts, cell_text(rows->cells[row]), rows->cells[row].type,
-                     &choice->cell));
-  }
-  return buffer_append(&bag->values, &value, sizeof value);
+static Status choose(Bag *bag, const Operands *rows, uint32_t row, Value *value) {
+  Cell cell = rows->cells[row];
+  if (value->choice && cells_are_alike(value->choice->cell, cell))
+    return OK;
+  Choice *choice = ARENA_ARRAY(&bag->texts, Choice, 1);
+  if (!(value->choice = choice))
+    return ERR_MEMORY;
+  choice->rank = rows->ranks ? rows->ranks[row] : (OrderKey){0};
+  TRY(order_keep(&choice->rank, &bag->texts));
+  return cell_of_text(&bag->texts, cell_text(cell), cell.type, &choice->cell);
+}
+
+/* The value may be in a heap, so its own choice stays as it is. */
+static Status add_choice(Bag *bag, const Operands *rows, uint32_t row, uint32_t id) {
+  Value chosen = id == NO_KEY ? (Value){0} : *value_of(bag, id);
+  TRY(id == NO_KEY ? OK : choose(bag, rows, row, &chosen));
+  if (id != NO_KEY && chosen.count == 0)
+    value_of(bag, id)->choice = chosen.choice;
+  return buffer_append(&bag->row_choices, (const void *)&chosen.choice, sizeof(Choice *));
 }
 
 Status bag_add_rows(Bag *bag, Operands rows) {
@@ -67,8 +76,11 @@ Status bag_add_rows(Bag *bag, Operands rows) {
     uint32_t next = BUFFER_COUNT(&bag->values, Value);
     if (finds_percentile(bag))
       ids[row] = rows.missing[row] ? NO_KEY : next;
+    Value value = {.number = rows.numbers ? rows.numbers[row] : number_from_integer(0)};
     if (ids[row] == next)
-      TRY(add_value(bag, &rows, row));
+      TRY(buffer_append(&bag->values, &value, sizeof value));
+    if (bag->statistic.aggregate == &mode_aggregate)
+      TRY(add_choice(bag, &rows, row, ids[row]));
   }
   return buffer_append(&bag->row_values, ids, rows.count * sizeof *ids);
 }
@@ -135,6 +147,8 @@ Status bag_insert(Bag *bag, uint32_t row) {
   if (id == NO_KEY)
     return OK;
   Value *value = value_of(bag, id);
+  if (bag->statistic.aggregate == &mode_aggregate)
+    value->choice = BUFFER_ITEMS(&bag->row_choices, const Choice *)[row];
   if (value->count++ > 0) {
     sift(bag, LOW, value->place, id);
     return OK;

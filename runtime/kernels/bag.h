@@ -6,8 +6,9 @@
 
 typedef struct Bag {
   Statistic statistic;
-  Buffer row_values; /* the value of each row, or NO_KEY if it is missing */
-  Buffer values;     /* for a percentile, one for each row; otherwise those that are distinct */
+  Buffer row_values;  /* the value of each row, or NO_KEY if it is missing */
+  Buffer values;      /* for a percentile, one for each row; otherwise those that are distinct */
+  Buffer row_choices; /* for the mode: how each row spells its value */
   KeyTable distinct;
   Arena texts;
   /* Values by number. The commonest is on top of the first; or for a percentile, the greatest of

@@ -1,11 +1,11 @@
 #include "kernels/frame.h"
 
 Frame frame_make(Host *host, Statistic statistic) {
-  const Aggregate *aggregate = statistic.aggregate;
+
   return (Frame){.rows = tally_make(host, statistic, false),
                  .newer = tally_make(host, statistic, true),
                  .bag = bag_make(host, statistic),
-                 .uses_bag = !aggregate->merge || aggregate == &percentile_aggregate};
+                 .uses_bag = frame_uses_bag(statistic.aggregate)};
 }
 
 void frame_free(Frame *frame) {
@@ -26,24 +26,10 @@ Status frame_add_rows(Frame *frame, Operands rows) {
   return frame->rows.statistic.aggregate->update(&frame->rows, rows);
 }
 
-void frame_forget_rows(Frame *frame, bool keeps_start, uint32_t passed) {
-  tally_free(&frame->rows);
-  bag_free(&frame->bag);
-  if (!keeps_start)
-    tally_free(&frame->newer);
-  frame->end = keeps_start ? frame->end - passed : 0;
-  frame->count = frame->first = frame->turn = 0;
-}
-
-static Status merge(Tally *into, uint32_t group, const Tally *later, uint32_t later_group) {
-  return into->statistic.aggregate->merge(into, tally_state(into, group),
-                                          tally_state(later, later_group));
-}
-
 /* Makes the newer rows the older ones. */
 static Status turn_over(Frame *frame, const uint32_t *order) {
   for (uint32_t place = frame->end; place > frame->first + 1; place--)
-    TRY(merge(&frame->rows, order[place - 2], &frame->rows, order[place - 1]));
+    TRY(tally_merge(&frame->rows, order[place - 2], &frame->rows, order[place - 1]));
   frame->turn = frame->end;
   tally_clear(&frame->newer, 0);
   return OK;
@@ -65,13 +51,12 @@ Status frame_slide(Frame *frame, const uint32_t *order, uint32_t first, uint32_t
   TRY(drop_before(frame, order, first));
   for (; frame->end < end; frame->end++)
     TRY(frame->uses_bag ? bag_insert(&frame->bag, order[frame->end])
-                        : merge(&frame->newer, 0, &frame->rows, order[frame->end]));
+                        : tally_merge(&frame->newer, 0, &frame->rows, order[frame->end]));
   return OK;
 }
 
-/* A bag gives a finished cell, which the aggregate `first` can hold. */
 Statistic frame_result_statistic(const Frame *frame) {
-  return frame->uses_bag ? (Statistic){.aggregate = &first_aggregate} : frame->rows.statistic;
+  return frame->uses_bag ? FINISHED_CELLS : frame->rows.statistic;
 }
 
 Status frame_take(Frame *frame, const uint32_t *order, Tally *results, uint32_t group,
@@ -79,10 +64,9 @@ Status frame_take(Frame *frame, const uint32_t *order, Tally *results, uint32_t 
   if (frame->uses_bag) {
     Cell cell = NULL_CELL;
     TRY(bag_result(&frame->bag, scratch, &cell));
-    return first_aggregate.update(
-        results, (Operands){1, &group, &(bool){cell.type == CELL_NULL}, .cells = &cell});
+    return tally_keep_cell(results, group, cell);
   }
   if (frame->first < frame->turn)
-    TRY(merge(results, group, &frame->rows, order[frame->first]));
-  return merge(results, group, &frame->newer, 0);
+    TRY(tally_merge(results, group, &frame->rows, order[frame->first]));
+  return tally_merge(results, group, &frame->newer, 0);
 }

@@ -18,6 +18,10 @@ typedef struct Frame {
   uint32_t first, turn, end; /* places in `order`: the older rows, and from `turn` the newer */
 } Frame;
 
+static inline bool frame_uses_bag(const Aggregate *aggregate) {
+  return !aggregate->merge || aggregate == &percentile_aggregate;
+}
+
 Frame frame_make(Host *host, Statistic statistic);
 
 /* A zeroed frame may be freed. */
@@ -29,15 +33,27 @@ Status frame_add_rows(Frame *frame, Operands rows);
 /* Moves the frame to the rows order[first] to order[end - 1]. Neither end may go back. */
 Status frame_slide(Frame *frame, const uint32_t *order, uint32_t first, uint32_t end);
 
-/* Lets go of all rows, so that others can be added. The first `passed` will not be among those.
- * With `keeps_start`, which is not for a bag, the frame still holds all that entered it. */
-void frame_forget_rows(Frame *frame, bool keeps_start, uint32_t passed);
-
 /* Makes a group of `results`, which is empty, one whose result is that of the frame. */
 Status frame_take(Frame *frame, const uint32_t *order, Tally *results, uint32_t group,
                   Arena *scratch);
 
 /* The statistic that such a tally must have. */
 Statistic frame_result_statistic(const Frame *frame);
+
+/* --- For making results --- */
+
+static inline Status tally_merge(Tally *into, uint32_t group, const Tally *later,
+                                 uint32_t later_group) {
+  return into->statistic.aggregate->merge(into, tally_state(into, group),
+                                          tally_state(later, later_group));
+}
+
+/* A tally of this statistic holds results that are cells already, which may be null. */
+#define FINISHED_CELLS ((Statistic){.aggregate = &first_aggregate})
+
+static inline Status tally_keep_cell(Tally *tally, uint32_t group, Cell cell) {
+  return first_aggregate.update(
+      tally, (Operands){1, &group, &(bool){cell.type == CELL_NULL}, .cells = &cell});
+}
 
 #endif

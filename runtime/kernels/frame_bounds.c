@@ -14,14 +14,11 @@ static uint32_t count_rows(Stretch partition, uint32_t place, Number offset) {
                                    : (uint32_t)reached;
 }
 
-/* The first place from `from` on whose value is at least `limit`, or with `is_end` beyond it. */
 static uint32_t measure_distance(const FrameBounds *bounds, uint32_t from, Number limit,
                                  bool is_end) {
-  for (; from < bounds->partition.end; from++) {
-    const Position *position = &bounds->positions[bounds->order[from]];
-    if (position->is_missing || number_compare(position->value, limit) >= is_end)
-      break;
-  }
+  while (from < bounds->partition.end &&
+         !position_reaches(&bounds->positions[bounds->order[from]], limit, is_end))
+    from++;
   return from;
 }
 

@@ -28,6 +28,11 @@ typedef struct Position {
   bool is_missing;
 } Position;
 
+/* Whether it is at least `limit`, or with `is_end` beyond it. */
+static inline bool position_reaches(const Position *position, Number limit, bool is_end) {
+  return position->is_missing || number_compare(position->value, limit) >= is_end;
+}
+
 typedef struct Stretch {
   uint32_t first, end;
 } Stretch;

@@ -3,7 +3,12 @@
 #ifndef LIMPA_KERNELS_KEPT_CELL_H
 #define LIMPA_KERNELS_KEPT_CELL_H
 
+#include "base/simd.h"
 #include "kernels/order.h"
+
+static inline bool cells_are_alike(Cell a, Cell b) {
+  return a.type == b.type && slice_equal(cell_text(a), cell_text(b));
+}
 
 /* A zeroed one holds nothing. */
 typedef struct KeptCell {
@@ -40,6 +45,14 @@ static inline Status kept_cell_take_tail(KeptCell *kept, OrderKey *key, Arena *a
 /* Valid until it is next set. Null if it holds nothing. */
 static inline Cell kept_cell_get(const KeptCell *kept) {
   return kept->bytes ? (Cell){kept->bytes, kept->size, kept->type} : NULL_CELL;
+}
+
+/* Whether it holds this cell, told without a branch; false too if the text is over 16 bytes. */
+static inline bool kept_cell_surely_is(const KeptCell *kept, Cell cell) {
+  unsigned differences =
+      truth_bits(load16(kept->bytes ? kept->bytes : no_text) != load16(cell.bytes));
+  return (kept->size == cell.size) & (kept->type == cell.type) &
+         ((uint32_t)__builtin_ctz(differences | 1U << 16) >= cell.size);
 }
 
 #endif

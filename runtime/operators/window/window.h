@@ -40,9 +40,6 @@ typedef struct Slider {
 Status slider_init(Slider *slider, Step *step);
 void slider_free(Slider *slider);
 
-/* Reads what the frame needs of a batch. `positions` is empty if the frame has no distances. */
-Status slider_read(Task *task, Slider *slider, Batch *batch, Operands *rows, Slice *positions);
-
 /* Reads a batch and adds its rows, in turn. */
 Status slider_add(Task *task, Slider *slider, Batch *batch);
 
@@ -52,6 +49,13 @@ void slider_start(Slider *slider, const Window *window, uint32_t count);
 /* Slides over the next places, in turn, and sets the results of their rows, with text in `texts`.
  * A result is zeroed where `otherwise` applies. */
 Status slider_results(Task *task, Slider *slider, Stretch places, Arena *texts, Cell *results);
+
+/* Each row's position, or NULL if the frame has no distances. */
+Status window_read_positions(Task *task, Batch *batch, Position **positions);
+
+/* Such results, of the first `count` groups of `frames`, with text in `texts`. */
+Status window_results(Task *task, const Gauge *gauge, const Tally *frames, const bool *is_empty,
+                      uint32_t count, Arena *texts, Cell **results);
 
 /* Appends a column of such results. */
 Status window_add_results(const Window *window, Batch *batch, const Cell *results);

@@ -1,4 +1,4 @@
-/* Sliding a window's frame, over all rows or over those that are in memory at one time. */
+/* Sliding a window's frame over rows in memory, and what that shares with doing so on disk. */
 #include "engine/quantities.h"
 #include "operators/window/window.h"
 
@@ -18,39 +18,33 @@ void slider_free(Slider *slider) {
   buffer_free(&slider->breaks);
 }
 
-static Status read_positions(Task *task, Batch *batch, Position *positions) {
-  const OrderColumn *order = ((const Window *)task->step->config)->order.columns;
+Status window_read_positions(Task *task, Batch *batch, Position **positions) {
+  const Window *window = task->step->config;
+  *positions = NULL;
+  if (!frame_shape_has_distances(&window->shape))
+    return OK;
+  const OrderColumn *order = window->order.columns;
   const Field *field = &task->step->node->schema.fields[order->column];
   Numbers numbers;
   atomic_bool in_utc = false;
   TRY(task_read_quantities(task, batch, order->column, field, &numbers, &in_utc));
-  for (uint32_t row = 0; row < batch->count; row++) {
+  Position *items = *positions = ARENA_ARRAY(task->scratch, Position, batch->count);
+  for (uint32_t row = 0; items && row < batch->count; row++) {
     Number value = numbers.values[row];
-    positions[row] =
-        (Position){order->descending ? number_negate(value) : value, numbers.missing[row]};
+    items[row] = (Position){order->descending ? number_negate(value) : value, numbers.missing[row]};
   }
-  return OK;
-}
-
-Status slider_read(Task *task, Slider *slider, Batch *batch, Operands *rows, Slice *positions) {
-  const Window *window = task->step->config;
-  uint32_t placed = frame_shape_has_distances(&window->shape) ? batch->count : 0;
-  Position *items = ARENA_ARRAY(task->scratch, Position, placed);
-  if (!items)
-    return ERR_MEMORY;
-  *positions = (Slice){(const char *)items, placed * sizeof *items};
-  if (placed > 0)
-    TRY(read_positions(task, batch, items));
-  return gauge_read(task, slider->gauge, batch, rows);
+  return items ? OK : ERR_MEMORY;
 }
 
 Status slider_add(Task *task, Slider *slider, Batch *batch) {
   Operands rows;
-  Slice positions;
-  TRY(slider_read(task, slider, batch, &rows, &positions));
+  Position *positions;
+  TRY(window_read_positions(task, batch, &positions));
+  TRY(gauge_read(task, slider->gauge, batch, &rows));
   TRY(turn_take(task, &slider->adding));
   TRY(frame_add_rows(&slider->frame, rows));
-  TRY(buffer_append_slice(&slider->positions, positions));
+  if (positions)
+    TRY(buffer_append(&slider->positions, positions, batch->count * sizeof *positions));
   turn_give(task, &slider->adding);
   return OK;
 }
@@ -78,20 +72,29 @@ static Status slide(Task *task, Slider *slider, Stretch places, Tally *results, 
   return OK;
 }
 
+Status window_results(Task *task, const Gauge *gauge, const Tally *frames, const bool *is_empty,
+                      uint32_t count, Arena *texts, Cell **results) {
+  bool has_default = ((const Window *)task->step->config)->otherwise != NO_COLUMN;
+  const uint32_t *groups = consecutive_ids(task->scratch, 0, count);
+  TRY(groups ? gauge_results(task, gauge, frames, groups, count, results) : ERR_MEMORY);
+  for (Cell *cell = *results; cell < *results + count; cell++) {
+    if (has_default && is_empty[cell - *results])
+      *cell = (Cell){0};
+    else
+      TRY(cell_of_text(texts, cell_text(*cell), cell->type, cell));
+  }
+  return OK;
+}
+
 static Status keep_results(Task *task, Slider *slider, Stretch places, Tally *results, Arena *texts,
                            Cell *by_row) {
-  bool has_default = ((const Window *)task->step->config)->otherwise != NO_COLUMN;
-  uint32_t count = places.end - places.first, *groups = consecutive_ids(task->scratch, 0, count);
+  uint32_t count = places.end - places.first;
   bool *is_empty = ARENA_ARRAY(task->scratch, bool, count);
   Cell *cells;
-  TRY(groups && is_empty ? slide(task, slider, places, results, is_empty) : ERR_MEMORY);
-  TRY(gauge_results(task, slider->gauge, results, groups, count, &cells));
-  for (uint32_t i = 0; i < count; i++) {
-    Cell *kept = &by_row[slider->bounds.order[places.first + i]];
-    *kept = (Cell){0};
-    if (!has_default || !is_empty[i])
-      TRY(cell_of_text(texts, cell_text(cells[i]), cells[i].type, kept));
-  }
+  TRY(is_empty ? slide(task, slider, places, results, is_empty) : ERR_MEMORY);
+  TRY(window_results(task, slider->gauge, results, is_empty, count, texts, &cells));
+  for (uint32_t i = 0; i < count; i++)
+    by_row[slider->bounds.order[places.first + i]] = cells[i];
   return OK;
 }
 
