@@ -97,6 +97,25 @@ for name, chain in pairs {
   add("spilling " .. name, SPILLING:format(chain), LARGE, { memory = 211, files = 13 })
 end
 
+for name, chain in pairs {
+  ["a long frame"] = "max(key) over (order by n rows between 1 following and unbounded following)",
+  ["a short frame"] = "mode(key) over (order by n rows between 9 preceding and current row)",
+  ["a running mode"] = "mode(key) over (order by n)",
+  ["a running median"] = "median(length(key)) over (order by key)",
+} do
+  chain = (':deriveFields{derivedFields = "%s as w"}'):format(chain)
+  add("spilling " .. name, SPILLING:format(chain), LARGE, { memory = 997, files = 101 })
+end
+
+for name, chain in pairs {
+  labels = ':indexStrings{inputColumns = "key"}',
+  ["a profile"] = ":summaryStatistics()",
+  ["a mode"] = ':group{aggregations = "mode(key) as a, median(n) as b"}',
+  gaps = ':replaceMissingValues{groupKeys = "key", replaceSpecifications = ReplaceSpecification.backward "n"}',
+} do
+  add("spilling " .. name, SPILLING:format(chain), LARGE, { memory = 997, files = 101 })
+end
+
 add(
   "spilling on threads",
   "dr.configure{threads = 3} " .. SPILLING:format ':removeDuplicates():sort{sortKeys = "key"}',

@@ -320,6 +320,30 @@ describe("under a memory limit,", function()
       end, ROOMY)
     end)
 
+    it("spells a mode as its last row does", function()
+      local lines = { "g,word" }
+      for row = 1, ROWS do
+        lines[row + 1] = "a,"
+          .. (row % 9 > 0 and ("filler"):rep(5) .. row or row < 900 and "é" or "e\u{301}")
+      end
+      local spelled = support.file("spelled.csv", table.concat(lines, "\n") .. "\nb,é\n")
+      local result = spills(function()
+        return dr.read(spelled):group { groupKeys = "g", aggregations = "mode(word) as m" }
+      end)
+      assert.equal("\ng,m\na,e\u{301}\nb,é\n", result)
+      for _, frame in ipairs {
+        "unbounded preceding and 2",
+        "20 preceding and 2",
+        "1 preceding and unbounded",
+      } do
+        local call = "mode(word) over (partition by g order by g rows between %s following) as m"
+        result = spills(function()
+          return dr.read(spelled):deriveFields { derivedFields = call:format(frame) }
+        end, { memoryLimit = "2MB" })
+        support.contains(result, "\na,e\u{301},e\u{301}\n", "\nb,é,é\n")
+      end
+    end)
+
     it("names the first stray, after a sort", function()
       fails(function()
         return with_strays(data():sort { sortKeys = "id" }:sort { sortKeys = "few" }):group {
@@ -374,6 +398,20 @@ describe("under a memory limit,", function()
       "stddev(x) over (order by day rows between 200 preceding and 3 following)",
       "median(x) over (order by id desc rows between 9 preceding and current row)",
       "count(*) over (order by day range between 2 preceding and 1 following)",
+      "avg(x) over (order by few)",
+      "sum(x) over (order by day rows between current row and unbounded following)",
+      "last(word) over (order by x range between unbounded preceding and unbounded following)",
+      "lead(word) ignore nulls over (order by day)",
+      "lag(word, 30000) over (order by day)",
+      "max(word) over (order by x desc range between 90000 preceding and 40000 following)",
+      "variance(x / 7) over (order by day rows between 15000 preceding and 3 following)",
+      "mode(day) over (order by id rows between 300 preceding and 100 preceding)",
+      "count(distinct word) over (order by day)",
+      "count(distinct x) over (order by x range between 5 following and unbounded following)",
+      "mode(word) over (order by day rows between unbounded preceding and current row)",
+      "mode(x) over (order by day rows between 1 following and unbounded following)",
+      "median(x) over (order by id)",
+      "percentile(day, 0.31) over (order by word range between current row and unbounded following)",
     } do
       check(call, "deriveFields", { derivedFields = call .. " as result" })
     end
@@ -410,6 +448,52 @@ describe("under a memory limit,", function()
           assert.same(expected, data():replaceMissingValues(options).model)
         end)
       end
+    end)
+  end)
+
+  describe("indexStrings", function()
+    for _, order in ipairs { "frequencyDesc", "alphabetDesc" } do
+      check("numbers very many labels: " .. order, "indexStrings", {
+        inputColumns = { "key", "few", "word" },
+        order = order,
+        handleInvalid = "keep",
+      })
+    end
+
+    it("logs the rows that it skips, and flows twice", function()
+      spills(function()
+        local indexed = data():indexStrings { inputColumns = "word", handleInvalid = "skip" }
+        return dr.unionAll(indexed:limitRows { count = 5 }, indexed, indexed:changes())
+      end)
+    end)
+
+    it("names the first missing value", function()
+      fails(function()
+        return data():indexStrings { inputColumns = { "id", "key" } }
+      end, "main.csv, line", "is missing")
+    end)
+  end)
+
+  describe("summaryStatistics", function()
+    check("describes very many values", "summaryStatistics", {}, ROOMY)
+
+    it("finds the same dirt", function()
+      local dirty = make_file("dirty.csv", "size,price,day,name", ROWS, function(random, row)
+        local n = random:integer(1, 9000)
+        return {
+          random:chance(0.3) and n .. random:pick { " oz", "kg", "?" }
+            or n .. random:pick { "", ".0" },
+          random:chance(0.1) and "NA" or (" "):rep(n % 2) .. n % 3 .. ("0"):rep(n % 4),
+          row > 20000 and ("03/%d/%d"):format(13 + n % 9, 1000 + n % 999)
+            or "13/03/" .. 1900 + n % 99,
+          random:pick { "é", "e\u{301}", "É", "x-" } .. n,
+        }
+      end)
+      local result = spills(function()
+        return dr.unionAll(dr.read(dirty), dr.read(dirty):limitRows { count = 77 })
+          :summaryStatistics()
+      end, ROOMY)
+      support.contains(result, "strays", "case variants", "padded values")
     end)
   end)
 

@@ -8,8 +8,7 @@ return {
     .. "quartiles `q1`, `median` and `q3` leave the `strays` out. `outliers` lie beyond the "
     .. "quartiles by more than 1.5 times their distance. `caseVariants` is how many `distinct` "
     .. "values would go if letter case were ignored. `shapes` have A for a letter and 9 for a "
-    .. "digit. `duplicateRows` is of the whole table. Each column's distinct values are held in "
-    .. "memory.",
+    .. "digit. `duplicateRows` is of the whole table.",
   outputs = {
     {
       name = "model",

@@ -13,8 +13,8 @@ static Status count_labels(Task *task, Batch *batch) {
   return OK;
 }
 
-/* The batch holds labels and their counts. Labels are ordered as text, whatever their kind. */
-static Status order_labels(LabelOrder order, Batch *batch, OrderKey **keys) {
+/* Labels are ordered as text, whatever their kind. */
+Status order_labels(LabelOrder order, Batch *batch, OrderKey **keys) {
   Spelling number = spelling_of_kind(KIND_NUMBER), text = spelling_of_kind(KIND_TEXT);
   OrderColumn columns[] = {{1, &number, .descending = order == FREQUENCY_DESC},
                            {0, &text, .descending = order == ALPHABET_DESC}};

@@ -39,4 +39,12 @@ Status labels_find(Step *step, Error *error);
 
 void labels_free(Step *step);
 
+/* The batch holds labels and their counts. */
+Status order_labels(LabelOrder order, Batch *batch, OrderKey **keys);
+
+/* Adds the columns, given each row's index in each. An invalid value's is the number of labels. */
+Status index_add_columns(Task *task, Batch *batch, uint32_t **indexes, bool any_may_be_invalid);
+
+extern const Operator index_on_disk;
+
 #endif

@@ -12,6 +12,7 @@
 /* --- Planning --- */
 
 static Status add_column(Node *node, const char *name, Slice suffix, Error *error) {
+  TRY(schema_check_name(name_in(suffix), error));
   const char *joined = arena_join(&node->arena, slice_of(name), SLICE("_"), suffix);
   return joined ? node_new_field(node, joined, KIND_NUMBER, error) : ERR_MEMORY;
 }
@@ -43,6 +44,8 @@ static Status plan(Node *node, Error *error) {
     return ERR_MEMORY;
   for (uint32_t i = 0; i < index->columns.count; i++)
     TRY(plan_column(node, index, i, error));
+  if (index->counts.count > 0 && !option_flag(options, "findings")) /* a model holds its labels */
+    node->division.fallback = &index_on_disk;
   return OK;
 }
 
@@ -129,6 +132,12 @@ static Status make_piece(Task *task, Batch *piece, void *cursor, bool *is_last) 
   return OK;
 }
 
+Status index_add_columns(Task *task, Batch *batch, uint32_t **indexes, bool any_may_be_invalid) {
+  if (any_may_be_invalid && ((const Index *)task->step->config)->invalid != INVALID_KEEP)
+    TRY(drop_invalid(task, batch, indexes));
+  return task_make_pieces(task, batch, make_piece, &(Indexed){indexes, 0});
+}
+
 static Status transform(Task *task, Batch *batch) {
   const Index *index = task->step->config;
   const Labels *labels = ((IndexState *)task->step->state)->labels;
@@ -138,9 +147,7 @@ static Status transform(Task *task, Batch *batch) {
   uint32_t invalid = 0;
   for (uint32_t i = 0; i < index->columns.count; i++)
     TRY(find_indexes(task, batch, &labels[i], &indexes[i], &invalid));
-  if (invalid > 0 && index->invalid != INVALID_KEEP)
-    TRY(drop_invalid(task, batch, indexes));
-  return task_make_pieces(task, batch, make_piece, &(Indexed){indexes, 0});
+  return index_add_columns(task, batch, indexes, invalid > 0);
 }
 
 const Operator index_strings_operator = {

@@ -4,23 +4,6 @@
 
 enum { LONGEST_SHAPE = 24, LONGEST_CURRENCY = 8, ELLIPSIS = 0x2026 };
 
-/* Texts on their way to a table, each standing for so many cells. */
-typedef struct Notes {
-  Slice *texts;
-  uint64_t *weights;
-  uint32_t count;
-  Keys keys;
-} Notes;
-
-typedef struct Exam {
-  Page page;
-  const Spelling *spelling;
-  Arena *scratch;
-  Dirt dirt;
-  Notes lists[LIST_KINDS], folded;
-  Cell *orderly; /* the page's cells, with null for the doubtful */
-} Exam;
-
 static Status notes_init(Notes *notes, uint32_t room, Arena *scratch) {
   notes->texts = ARENA_ARRAY(scratch, Slice, room);
   notes->weights = ARENA_ARRAY(scratch, uint64_t, room);
@@ -198,23 +181,21 @@ static Status examine_value(Exam *exam, Cell *cell, uint64_t weight, bool *fits)
 
 static Status examine_values(Exam *exam) {
   Page page = exam->page;
-  const Census *values = &page.portrait->values;
   for (List list = 0; list < LIST_KINDS; list++)
     TRY(notes_init(&exam->lists[list], page.count, exam->scratch));
   exam->orderly = ARENA_ARRAY(exam->scratch, Cell, page.count);
   TRY(exam->orderly ? notes_init(&exam->folded, page.count, exam->scratch) : ERR_MEMORY);
-  for (uint32_t i = 0, id = page.first; i < page.count; i++, id++) {
-    exam->orderly[i] = census_cells(values)[id];
-    TRY(examine_value(exam, &exam->orderly[i], census_counts(values)[id],
-                      &page.portrait->fits[id]));
+  for (uint32_t i = 0; i < page.count; i++) {
+    exam->orderly[i] = page.cells[i];
+    TRY(examine_value(exam, &exam->orderly[i], page.counts[i], &page.fits[i]));
   }
   return OK;
 }
 
-static void elect_leaders(Exam *exam, const OrderKey *ranks) {
-  const Census *values = &exam->page.portrait->values;
-  for (uint32_t i = 0, id = exam->page.first; i < exam->page.count; i++, id++) {
-    Leader leader = {.cell = census_cells(values)[id], .count = census_counts(values)[id]};
+static void elect_leaders(Exam *exam) {
+  const OrderKey *ranks = exam->ranks;
+  for (uint32_t i = 0; i < exam->page.count; i++) {
+    Leader leader = {.cell = exam->page.cells[i], .count = exam->page.counts[i]};
     if (ranks)
       leader.rank = (OrderKey){{ranks[i].head[0], ranks[i].head[1]}, NULL};
     if (!cell_is_missing(exam->spelling, leader.cell))
@@ -222,22 +203,36 @@ static void elect_leaders(Exam *exam, const OrderKey *ranks) {
   }
 }
 
+Status exam_take(Exam *exam, Page page, Arena *scratch) {
+  *exam = (Exam){.page = page, .spelling = portrait_spelling(page.portrait), .scratch = scratch};
+  TRY(examine_values(exam));
+  if (holds_quantities(page.portrait)) {
+    OrderLayout layout = {&(OrderColumn){.spelling = exam->spelling}, 1};
+    Batch batch = {.scratch = scratch};
+    TRY(batch_of_column(&batch, exam->orderly, page.count));
+    TRY(order_encode(&layout, &batch, &exam->ranks, &(OrderDoubt){0}));
+  }
+  elect_leaders(exam);
+  return OK;
+}
+
 /* Gives the sorter the values that fit. The tails of their keys are rare, and go to the step. */
-static Status add_entries(Task *task, const Exam *exam, const OrderKey *ranks) {
+static Status add_entries(Task *task, const Exam *exam) {
   Profile *profile = task->step->state;
   Page page = exam->page;
   SortEntry *entries = ARENA_ARRAY(task->scratch, SortEntry, page.count);
   uint32_t count = 0, column = (uint32_t)(page.portrait - profile->portraits);
-  for (uint32_t i = 0; entries && ranks && i < page.count; i++) {
-    if (!page.portrait->fits[page.first + i])
+  size_t first = (size_t)(page.cells - census_cells(&page.portrait->values));
+  for (uint32_t i = 0; entries && exam->ranks && i < page.count; i++) {
+    if (!page.fits[i])
       continue;
-    entries[count] = (SortEntry){.key = ranks[i], .number = page.first + i};
+    entries[count] = (SortEntry){.key = exam->ranks[i], .number = first + i};
     TRY(order_put_group(&entries[count++].key, column, &task->step->arena));
   }
   return entries ? task_add_entries(task, &profile->sorting, entries, count) : ERR_MEMORY;
 }
 
-static void merge_dirt(Dirt *whole, const Dirt *part) {
+void dirt_merge(Dirt *whole, const Dirt *part) {
   for (Count count = 0; count < COUNT_KINDS; count++)
     whole->counts[count] += part->counts[count];
   whole->distinct += part->distinct;
@@ -252,33 +247,22 @@ static void merge_dirt(Dirt *whole, const Dirt *part) {
   }
 }
 
-static Status merge_exam(Task *task, Exam *exam, const OrderKey *ranks) {
+Status profile_examine(Task *task, Batch *batch) {
+  (void)batch;
   Turn *turn = &((Profile *)task->step->state)->merging;
-  Portrait *portrait = exam->page.portrait;
-  uint32_t *ids = ARENA_ARRAY(task->scratch, uint32_t, exam->folded.count);
-  TRY(ids ? notes_encode(&exam->folded, task) : ERR_MEMORY);
+  Exam exam;
+  TRY(exam_take(&exam, task_page(task), task->scratch));
+  Portrait *portrait = exam.page.portrait;
+  uint32_t *ids = ARENA_ARRAY(task->scratch, uint32_t, exam.folded.count);
+  TRY(ids ? notes_encode(&exam.folded, task) : ERR_MEMORY);
   for (List list = 0; list < LIST_KINDS; list++)
-    TRY(notes_encode(&exam->lists[list], task));
+    TRY(notes_encode(&exam.lists[list], task));
   TRY(turn_take(task, turn));
-  merge_dirt(&portrait->dirt, &exam->dirt);
-  TRY(key_table_add(&portrait->folded, &exam->folded.keys, ids));
+  dirt_merge(&portrait->dirt, &exam.dirt);
+  TRY(key_table_add(&portrait->folded, &exam.folded.keys, ids));
   for (List list = 0; list < LIST_KINDS; list++)
-    TRY(notes_count(&exam->lists[list], &portrait->lists[list], task->scratch));
-  TRY(add_entries(task, exam, ranks));
+    TRY(notes_count(&exam.lists[list], &portrait->lists[list], task->scratch));
+  TRY(add_entries(task, &exam));
   turn_give(task, turn);
   return OK;
-}
-
-Status profile_examine(Task *task, Batch *batch) {
-  Exam exam = {.page = task_page(task), .scratch = task->scratch};
-  exam.spelling = portrait_spelling(exam.page.portrait);
-  TRY(examine_values(&exam));
-  OrderKey *ranks = NULL;
-  if (holds_quantities(exam.page.portrait)) {
-    OrderLayout layout = {&(OrderColumn){.spelling = exam.spelling}, 1};
-    TRY(batch_of_column(batch, exam.orderly, exam.page.count));
-    TRY(order_encode(&layout, batch, &ranks, &(OrderDoubt){0}));
-  }
-  elect_leaders(&exam, ranks);
-  return merge_exam(task, &exam, ranks);
 }

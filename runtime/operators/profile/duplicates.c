@@ -44,6 +44,10 @@ static Status count_rows(Task *task, Batch *batch) {
   return OK;
 }
 
+Status profile_count_distinct_rows(Step *step) {
+  return step_read(step, 1, count_rows);
+}
+
 Status profile_find_duplicates(Step *step) {
   Profile *profile = step->state;
   Duplicates *duplicates = &profile->duplicates;
@@ -54,7 +58,7 @@ Status profile_find_duplicates(Step *step) {
     most = max_size(most, singles);
   }
   if (most < profile->rows - most)
-    return step_read(step, 1, count_rows);
+    return profile_count_distinct_rows(step);
   duplicates->distinct_rows = most;
   duplicates->suspects = key_table_make(step->host);
   return most < profile->rows ? step_read(step, 0, compare_suspects)

@@ -1,6 +1,7 @@
 /* The figures of a column of numbers or dates, from its distinct values that fit. */
 #include "kernels/aggregate.h"
 #include "operators/profile/profile.h"
+#include "table/cell_value.h"
 
 enum { LEAST, LOWER, MEDIAN, UPPER, GREATEST };
 
@@ -21,24 +22,24 @@ static void choose_ranks(Portrait *portrait) {
 }
 
 /* The cell has the ranks from `first` up to figures->passed. */
-static void take_picks(Figures *figures, Cell cell, uint64_t first) {
+static Status take_picks(Figures *figures, Cell cell, uint64_t first, Arena *arena) {
   figures->due = UINT64_MAX;
   for (size_t i = 0; i < COUNT_OF(figures->ranks); i++) {
     if (figures->ranks[i] >= figures->passed)
       figures->due = min_size(figures->due, figures->ranks[i]);
     else if (figures->ranks[i] >= first)
-      figures->picks[i] = cell;
+      TRY(cell_of_text(arena, cell_text(cell), cell.type, &figures->picks[i]));
   }
+  return OK;
 }
 
-static void pass_value(Portrait *portrait, uint64_t id, uint64_t weight) {
+Status portrait_pass_value(Portrait *portrait, const Cell *cell, uint64_t weight, Arena *arena) {
   Figures *figures = &portrait->figures;
   uint64_t first = figures->passed;
   if (first == 0)
     choose_ranks(portrait);
   figures->passed += weight;
-  if (figures->passed > figures->due)
-    take_picks(figures, census_cells(&portrait->values)[id], first);
+  return figures->passed > figures->due ? take_picks(figures, *cell, first, arena) : OK;
 }
 
 Status profile_pick(Task *task, Batch *batch) {
@@ -53,8 +54,11 @@ Status profile_pick(Task *task, Batch *batch) {
     weights[i] =
         census_counts(&profile->portraits[order_group(&entries[i].key)].values)[entries[i].number];
   TRY(weights ? turn_take(task, &profile->merging) : ERR_MEMORY);
-  for (uint32_t i = 0; i < count; i++)
-    pass_value(&profile->portraits[order_group(&entries[i].key)], entries[i].number, weights[i]);
+  for (uint32_t i = 0; i < count; i++) {
+    Portrait *portrait = &profile->portraits[order_group(&entries[i].key)];
+    TRY(portrait_pass_value(portrait, census_cells(&portrait->values) + entries[i].number,
+                            weights[i], &task->step->arena));
+  }
   turn_give(task, &profile->merging);
   return OK;
 }
@@ -154,22 +158,21 @@ static Status merge_totals(Totals *whole, const Totals *part, Arena *arena) {
   return sum_merge(&whole->squares, &part->squares, arena);
 }
 
-Status profile_measure(Task *task, Batch *batch) {
-  Page page = task_page(task);
+Status profile_measure_page(Task *task, Batch *batch, Page page) {
   Portrait *portrait = page.portrait;
   if (!has_figures(portrait))
     return OK;
   Cell *cells = ARENA_ARRAY(task->scratch, Cell, page.count);
-  for (uint32_t i = 0, id = page.first; cells && i < page.count; i++, id++)
-    cells[i] = portrait->fits[id] ? census_cells(&portrait->values)[id] : NULL_CELL;
+  for (uint32_t i = 0; cells && i < page.count; i++)
+    cells[i] = page.fits[i] ? page.cells[i] : NULL_CELL;
   Numbers numbers;
   Totals totals = {0};
   TRY(cells ? read_quantities(task, batch, portrait, cells, page.count, &numbers) : ERR_MEMORY);
-  TRY(add_up(&portrait->figures, numbers, census_counts(&portrait->values) + page.first, page.count,
-             &totals, task->scratch));
-  Turn *turn = &((Profile *)task->step->state)->merging;
-  TRY(turn_take(task, turn));
-  TRY(merge_totals(&portrait->figures.totals, &totals, &task->step->arena));
-  turn_give(task, turn);
-  return OK;
+  TRY(add_up(&portrait->figures, numbers, page.counts, page.count, &totals, task->scratch));
+  TRY(turn_take(task, &((Profile *)task->step->state)->merging));
+  return merge_totals(&portrait->figures.totals, &totals, &task->step->arena);
+}
+
+Status profile_measure(Task *task, Batch *batch) {
+  return profile_measure_page(task, batch, task_page(task));
 }

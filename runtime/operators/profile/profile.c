@@ -5,6 +5,7 @@ enum { LARGEST_PAGE = 2048, BYTES_PER_VALUE = 16 };
 
 static Status plan(Node *node, Error *error) {
   Columns all;
+  node->division.fallback = &profile_on_disk;
   TRY(node_all_columns(node, node->inputs[0], &all));
   return node_key_layout(node, node->inputs[0], all, node->config, error);
 }
@@ -42,7 +43,7 @@ static Status count_values(Task *task, Batch *batch) {
   return OK;
 }
 
-static Status start(Step *step) {
+Status profile_start(Step *step) {
   Profile *profile = step->state;
   const Schema *schema = &step->node->schema;
   profile->pages = buffer_make(&step->host->memory);
@@ -57,7 +58,7 @@ static Status start(Step *step) {
     for (List list = 0; list < LIST_KINDS; list++)
       portrait->lists[list] = census_make(step->host);
   }
-  return step_read(step, 0, count_values);
+  return OK;
 }
 
 static Status lay_out_pages(Step *step) {
@@ -67,10 +68,13 @@ static Status lay_out_pages(Step *step) {
     Portrait *portrait = &profile->portraits[column];
     uint32_t size = census_size(&portrait->values);
     key_table_free(&portrait->values.table);
-    if (!(portrait->fits = ARENA_ARRAY(&step->arena, bool, size)))
+    bool *fits = ARENA_ARRAY(&step->arena, bool, size);
+    if (!fits)
       return ERR_MEMORY;
     for (uint32_t first = 0; first < size; first += most) {
-      Page page = {portrait, first, (uint32_t)min_size(size - first, most)};
+      Page page = {portrait, census_cells(&portrait->values) + first,
+                   census_counts(&portrait->values) + first, fits + first,
+                   (uint32_t)min_size(size - first, most)};
       TRY(buffer_append(&profile->pages, &page, sizeof page));
     }
   }
@@ -82,6 +86,13 @@ static Status deal(Task *task, Batch *batch) {
   return task_deal_entries(task, &((Profile *)task->step->state)->sorting);
 }
 
+static void draw_up_lists(Portrait *portrait) {
+  portrait->folded_count = portrait->folded.count;
+  for (List list = 0; list < LIST_KINDS; list++)
+    portrait->listings[list] =
+        (Listing){census_size(&portrait->lists[list]), census_leaders(&portrait->lists[list])};
+}
+
 static Status prepare(Step *step, Error *error) {
   (void)error;
   enum { COUNT, FIND_DUPLICATES, EXAMINE, DEAL, PICK, FIND_QUARTILES, MEASURE };
@@ -89,7 +100,8 @@ static Status prepare(Step *step, Error *error) {
   Sorter *sorter = &profile->sorting.sorter;
   switch (step->phase) {
   case COUNT:
-    return start(step);
+    TRY(profile_start(step));
+    return step_read(step, 0, count_values);
   case FIND_DUPLICATES:
     return profile_find_duplicates(step);
   case EXAMINE:
@@ -106,16 +118,19 @@ static Status prepare(Step *step, Error *error) {
   case MEASURE:
     return step_tasks(step, BUFFER_COUNT(&profile->pages, Page), profile_measure);
   default:
+    for (uint32_t column = 0; column < step->node->schema.count; column++)
+      draw_up_lists(&profile->portraits[column]);
     return profile_give_results(step);
   }
 }
 
-static void close_profile(Step *step) {
+void profile_free(Step *step) {
   Profile *profile = step->state;
   for (uint32_t column = 0; profile->portraits && column < step->node->schema.count; column++) {
     Portrait *portrait = &profile->portraits[column];
     census_free(&portrait->values);
     key_table_free(&portrait->folded);
+    arena_free(&portrait->texts);
     for (List list = 0; list < LIST_KINDS; list++)
       census_free(&portrait->lists[list]);
   }
@@ -128,8 +143,7 @@ const Operator profile_operator = {
     .name = "profile",
     .config_size = sizeof(KeyLayout),
     .state_size = sizeof(Profile),
-    .reads_once = true,
     .plan = plan,
     .prepare = prepare,
-    .close = close_profile,
+    .close = profile_free,
 };

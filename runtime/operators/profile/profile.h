@@ -5,7 +5,9 @@
  *   duplicates.c  reads the rows again, if any may be repeated
  *   dirt.c        sorts values into missing, strays and fitting, and finds how they are spelled
  *   figures.c     the quartiles of numbers and dates, then their mean, deviation and histogram
- *   results.c     hands it all to Lua, as findings */
+ *   results.c     hands it all to Lua, as findings
+ *
+ * Where the values do not fit in memory, profile_on_disk.c makes the passes. */
 #ifndef LIMPA_OPERATORS_PROFILE_PROFILE_H
 #define LIMPA_OPERATORS_PROFILE_PROFILE_H
 
@@ -23,7 +25,7 @@ typedef enum List { STRAY_VALUES, SHAPES, UNITS, LIST_KINDS } List;
 
 typedef struct Dirt {
   uint64_t counts[COUNT_KINDS];
-  uint32_t distinct; /* missing values aside */
+  uint64_t distinct; /* missing values aside */
   bool has_fractions;
   Leaders commonest;
   Cell least, greatest; /* of text and booleans, if any value fits */
@@ -49,13 +51,21 @@ typedef struct Figures {
   Totals totals;
 } Figures;
 
+/* How many different texts a List has, and the commonest. */
+typedef struct Listing {
+  uint64_t size;
+  Leaders commonest;
+} Listing;
+
 /* All that is known of one column. */
 typedef struct Portrait {
   const Field *field;
   Turn counting;
   Census values, lists[LIST_KINDS];
   KeyTable folded; /* its text without regard to case */
-  bool *fits;      /* by id among `values` */
+  Arena texts;     /* on disk, where there are no censuses: those of the cells below */
+  Listing listings[LIST_KINDS];
+  uint64_t folded_count;
   Dirt dirt;
   Figures figures;
 } Portrait;
@@ -63,8 +73,30 @@ typedef struct Portrait {
 /* Some of a column's distinct values. */
 typedef struct Page {
   Portrait *portrait;
-  uint32_t first, count;
+  const Cell *cells;
+  const uint64_t *counts;
+  bool *fits; /* once they are examined */
+  uint32_t count;
 } Page;
+
+/* Texts on their way to be counted, each standing for so many cells. */
+typedef struct Notes {
+  Slice *texts;
+  uint64_t *weights;
+  uint32_t count;
+  Keys keys;
+} Notes;
+
+/* What a page shows. */
+typedef struct Exam {
+  Page page;
+  const Spelling *spelling;
+  Arena *scratch;
+  Dirt dirt;
+  Notes lists[LIST_KINDS], folded;
+  Cell *orderly;   /* the page's cells, with null for the doubtful */
+  OrderKey *ranks; /* of those, if they are numbers or dates */
+} Exam;
 
 typedef struct Duplicates {
   uint32_t column;   /* the one that comes nearest to being a key */
@@ -117,5 +149,24 @@ Status profile_find_quartiles(Task *task, Batch *batch);
 Status profile_measure(Task *task, Batch *batch);
 
 Status profile_give_results(Step *step);
+
+/* --- What the passes on disk share with these --- */
+
+extern const Operator profile_on_disk;
+
+Status profile_start(Step *step);
+void profile_free(Step *step);
+
+/* From `prepare`: asks for a pass over the second input. */
+Status profile_count_distinct_rows(Step *step);
+
+Status exam_take(Exam *exam, Page page, Arena *scratch);
+void dirt_merge(Dirt *whole, const Dirt *part);
+
+/* Meets the column's next value in order. If it is picked, it is copied to `arena`. */
+Status portrait_pass_value(Portrait *portrait, const Cell *cell, uint64_t weight, Arena *arena);
+
+/* It keeps the turn `merging`. */
+Status profile_measure_page(Task *task, Batch *batch, Page page);
 
 #endif

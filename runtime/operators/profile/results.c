@@ -18,7 +18,7 @@ static Status add_quantity(Step *step, const Portrait *portrait, Number quantity
 }
 
 /* How many texts there are in all; how many follow; and those, each with its count. */
-static Status add_list(Step *step, uint32_t size, Leaders leaders) {
+static Status add_list(Step *step, uint64_t size, Leaders leaders) {
   TRY(findings_add_count(step, size));
   TRY(findings_add_count(step, leaders.count));
   for (uint32_t i = 0; i < leaders.count; i++) {
@@ -33,10 +33,10 @@ static Status add_dirt(Step *step, const Portrait *portrait) {
   for (Count count = 0; count < COUNT_KINDS; count++)
     TRY(findings_add_count(step, dirt->counts[count]));
   bool is_text = field_kind(portrait->field) == KIND_TEXT;
-  TRY(findings_add_count(step, is_text ? dirt->distinct - portrait->folded.count : 0));
+  TRY(findings_add_count(step, is_text ? dirt->distinct - portrait->folded_count : 0));
   TRY(add_list(step, dirt->distinct, dirt->commonest));
-  for (const Census *list = portrait->lists; list < portrait->lists + LIST_KINDS; list++)
-    TRY(add_list(step, census_size(list), census_leaders(list)));
+  for (List list = 0; list < LIST_KINDS; list++)
+    TRY(add_list(step, portrait->listings[list].size, portrait->listings[list].commonest));
   Error doubt = {{0}};
   if (dirt->doubt)
     error_set(&doubt, "\"%s\" %s", text_excerpt(cell_text(dirt->doubtful)).text, dirt->doubt);
