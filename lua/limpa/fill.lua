@@ -222,13 +222,4 @@ function fill.plan(data, fills, settings, source)
   )
 end
 
----Applies one specification, which also has the `step` and any `groupKeys`.
----@param data limpa.Dataset
----@param rule table
----@return limpa.Dataset
-function fill.apply(data, rule)
-  local settings = { step = rule.step, groupKeys = rule.groupKeys }
-  return fill.plan(data, fill.by_column(data, { rule }, rule.step), settings)
-end
-
 return fill

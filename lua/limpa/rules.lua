@@ -15,10 +15,21 @@ local schema = require "limpa.schema"
 ---@field onError? "error"|"null"|"keep"|"reject"
 ---@field groupKeys? string|string[]
 
----Takes a checked rule, with its `step`, and how errors call it.
----@alias limpa.Action fun(data: limpa.Dataset, rule: table, where: string): limpa.Dataset
+---A checked rule, or several that were merged.
+---@class limpa.RuleStep: limpa.Rule
+---@field column string[]
+---@field dateFormat? string[]
+---@field groupKeys? string[]
+---@field step string
+---@field where string how errors call it
+---@field parts? {column: string[], value: any, where: string}[] if merged: one for each column
+---@field eachAlone? boolean if merged: the rules were of one column each
+
+---@alias limpa.Action fun(data: limpa.Dataset, rule: limpa.RuleStep): limpa.Dataset
 
 local rules = {}
+
+local FEW_RULES = 100
 
 ---@type limpa.Action
 local function tidy(data, rule)
@@ -30,9 +41,10 @@ local function tidy(data, rule)
 end
 
 ---@type limpa.Action
-local function convert(data, rule, where)
-  local code = schema.compile_dates(rule.dateFormat, rule.centuryStart, where)
-  return plan.node("convert", options.with(rule, { dateFormat = code, value = false }), { data })
+local function convert(data, rule)
+  local code = schema.compile_dates(rule.dateFormat, rule.centuryStart, rule.where)
+  local settings = options.with(rule, { dateFormat = code, value = false, parts = false })
+  return plan.node("convert", settings, { data })
 end
 
 ---@param value any
@@ -46,48 +58,76 @@ end
 ---@param method string
 ---@return limpa.Action
 local function fill_by(method)
-  return function(data, rule, where)
+  return function(data, rule)
     local is_bounded = method == "forward" or method == "backward"
-    local settings = { method = method, columns = rule.column, step = rule.step }
-    settings.groupKeys = is_bounded and rule.groupKeys or nil
-    if method == "constant" and rule.value ~= nil then
-      settings.value = check_value(rule.value, where)
+    local specifications = {}
+    for place, part in ipairs(rule.parts or { rule }) do
+      specifications[place] = { method = method, columns = part.column }
+      if method == "constant" and part.value ~= nil then
+        specifications[place].value = check_value(part.value, part.where)
+      end
     end
-    return require("limpa.fill").apply(data, settings)
+    local settings = { step = rule.step, groupKeys = is_bounded and rule.groupKeys or nil }
+    local fill = require "limpa.fill"
+    return fill.plan(data, fill.by_column(data, specifications, rule.step), settings)
   end
 end
 
----@type limpa.Action
-local function null_if(data, rule, where)
-  local values = type(rule.value) == "table" and rule.value or { check_value(rule.value, where) }
+---@alias limpa.PairsOf fun(value: any, where: string): table[]
+
+---@param rule limpa.RuleStep
+---@param pairs_of limpa.PairsOf
+---@return table
+local function recode_settings(rule, pairs_of)
+  local tables = {}
+  for place, part in ipairs(rule.parts or { rule }) do
+    tables[place] = pairs_of(part.value, part.where)
+  end
+  local only_nulls = rule.action == "nullIf"
+  return { column = rule.column, tables = tables, onlyNulls = only_nulls, step = rule.step }
+end
+
+---@type limpa.PairsOf
+local function blanks_of(given, where)
+  local values = type(given) == "table" and given or { check_value(given, where) }
   local blanks = {}
   for place, value in
     ipairs(options.check_one({ name = "value", type = "list", help = "" }, values, where))
   do
     blanks[place] = { check_value(value, where) }
   end
-  local settings = { column = rule.column, pairs = blanks, onlyNulls = true, step = rule.step }
-  return plan.node("recode", settings, { data })
+  return blanks
 end
 
 ---@type limpa.Action
-local function recode(data, rule, where)
-  local settings = { column = rule.column, pairs = {}, step = rule.step }
-  if core.is_dataset(rule.value) then
-    local has_columns = #core.names(rule.value) > 0
-    return plan.node("recode", settings, { data, has_columns and rule.value or nil })
-  elseif type(rule.value) ~= "table" then
+local function null_if(data, rule)
+  return plan.node("recode", recode_settings(rule, blanks_of), { data })
+end
+
+---@type limpa.PairsOf
+local function replacements_of(given, where)
+  if type(given) ~= "table" then
     local expected = 'a table such as {old = "new"}, or a dataset of value and replacement'
-    plan.fail("%s: value must be %s, not %s", where, expected, options.describe(rule.value))
+    plan.fail("%s: value must be %s, not %s", where, expected, options.describe(given))
   end
-  for old, new in pairs(rule.value) do
+  local replacements = {}
+  for old, new in pairs(given) do
     local pair = { check_value(old, where) }
     if new ~= core.null then
       pair[2] = check_value(new, where)
     end
-    table.insert(settings.pairs, pair)
+    table.insert(replacements, pair)
   end
-  return plan.node("recode", settings, { data })
+  return replacements
+end
+
+---@type limpa.Action
+local function recode(data, rule)
+  if not core.is_dataset(rule.value) then
+    return plan.node("recode", recode_settings(rule, replacements_of), { data })
+  end
+  local settings = { column = rule.column, tables = { {} }, step = rule.step }
+  return plan.node("recode", settings, { data, #core.names(rule.value) > 0 and rule.value or nil })
 end
 
 ---@type table<string, limpa.Action>
@@ -207,13 +247,15 @@ end
 ---@param given table fillClean's checked options
 ---@return limpa.Dataset
 function rules.apply(data, given)
-  local shared = options.with(given)
+  local shared, steps = options.with(given), {}
   shared.rules = nil
   for place, rule in ipairs(given.rules) do
-    local whole = options.with(shared, rule)
-    whole.step = given.step .. " " .. rule.action
-    data =
-      ACTIONS[rule.action](data, whole, ("%s: rule %d, %s"):format(given.step, place, rule.action))
+    steps[place] = options.with(shared, rule)
+    steps[place].step = given.step .. " " .. rule.action
+    steps[place].where = ("%s: rule %d, %s"):format(given.step, place, rule.action)
+  end
+  for _, rule in ipairs(#steps > FEW_RULES and require "limpa.rule_merging"(data, steps) or steps) do
+    data = ACTIONS[rule.action](data, rule)
   end
   return data
 end

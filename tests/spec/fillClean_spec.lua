@@ -437,3 +437,13 @@ describe("fillClean", function()
     end)
   end)
 end)
+
+describe("the log of a rule that rejects", function()
+  it("is in the order of the rows, whatever the batches", function()
+    support.eachSetting(function()
+      local rule = { column = "v", action = "toNumber", onError = "reject" }
+      local data = support.csv("v\nx\ny\n1.0\nz\n2.0\n"):fillClean { rules = rule }
+      assert.same({ 2, 3, 4, 5, 6 }, data:changes():column "line")
+    end)
+  end)
+end)

@@ -178,6 +178,20 @@ describe("the main operators and formats take", function()
     for name in header:gmatch "[^,]+" do NAMES[#NAMES + 1] = name end
   ]] .. MAIN_OPERATORS)
 
+  works(
+    "20,000 columns with rules of their own",
+    [[
+    local rules = {}
+    for i = 1, 20000 do
+      for _, rule in ipairs{{"nullIf", "?" .. i}, {"toNumber"}, {"fillDefault", i}} do
+        rules[#rules + 1] = {column = "c" .. i, action = rule[1], value = rule[2]}
+      end
+    end
+    local header = list(20000, "c%d") .. "\n"
+    local data = csv(header .. list(20000, "$%d") .. "\n" .. list(20000, "?%d"))
+    assert(data:fillClean{rules = rules}:toText() == header .. (list(20000, "%d") .. "\n"):rep(2))]]
+  )
+
   works("a cell of 100 MB", ([[
     local cell = (("x"):rep(997) .. "é,"):rep(%d)
     dr.fromRows{{id = 1, text = "a"}, {id = 2, text = cell}, {id = 3, text = "z"}}:write "a.csv"

@@ -86,7 +86,8 @@ static Status plan_columns(Node *node, Config *config, Error *error) {
   Node *input = node->inputs[0];
   Kind kind = config->target->kind;
   /* Converting whatever can be, in many columns, must not blank `NA` in those of text. */
-  bool keeps_kinds = config->on_error == ON_ERROR_KEEP && config->columns.count > 1;
+  bool keeps_kinds = config->on_error == ON_ERROR_KEEP && config->columns.count > 1 &&
+                     !option_flag(&node->options, "eachAlone");
   bool infers = must_infer(&node->options, kind);
   if (infers || keeps_kinds)
     TRY(node_settle_for(input, config->columns, infers ? kind : KIND_UNKNOWN, error));
@@ -193,18 +194,19 @@ static Status fail(Task *task, const Batch *batch, const Work *work) {
                         target->complaint, target->remedy);
 }
 
-/* `lines` is NULL if no one will read the text and the reason. */
+/* `lines` is NULL if no one will read the text and the reason. Changed cells are placed by their
+ * row among those kept, so a reject's `position` is that of the next such row. */
 static Status reject_row(Task *task, const Batch *batch, const Work *work, const Slice *lines,
-                         uint32_t row) {
+                         uint32_t row, uint32_t position) {
   if (!lines)
-    return task_reject(task, batch->origins[row], row, SLICE(""), "");
+    return task_reject(task, batch->origins[row], position, SLICE(""), "");
   uint32_t place = work->culprits[row] - 1;
   Error reason;
   error_set(&reason, "column \"%s\": \"%s\" %s",
             text_excerpt(slice_of(name_at(task->step, place))).text,
             text_excerpt(cell_text(work->cells[place][row])).text,
             ((const Config *)task->step->config)->target->complaint);
-  return task_reject(task, batch->origins[row], row, lines[row], reason.message);
+  return task_reject(task, batch->origins[row], position, lines[row], reason.message);
 }
 
 /* Rejected rows leave before any cell changes, so their text is what came to this rule. */
@@ -217,7 +219,7 @@ static Status reject_rows(Task *task, Batch *batch, Work *work) {
     return ERR_MEMORY;
   for (uint32_t row = 0; row < batch->count; row++) {
     if (work->culprits[row])
-      TRY(reject_row(task, batch, work, lines, row));
+      TRY(reject_row(task, batch, work, lines, row, count));
     else
       kept[count++] = row;
   }

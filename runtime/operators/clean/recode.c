@@ -1,5 +1,6 @@
 /* fillClean's recode and nullIf: replaces cells by looking them up, as keys, in a table of values
- * and their replacements. That table is in the options, or is the second input. */
+ * and their replacements. That table is the second input, or the option `tables` has one for all
+ * the columns or one for each. */
 #include "engine/blend.h"
 #include "engine/journal.h"
 #include "engine/reading.h"
@@ -11,9 +12,14 @@ typedef struct Config {
   bool only_nulls;             /* it is nullIf, which like nullValues overlooks spaces */
 } Config;
 
-typedef struct State {
+typedef struct Lookup {
   KeyTable table;
   Buffer replacements; /* a Cell for each key */
+} Lookup;
+
+typedef struct State {
+  Lookup *lookups;
+  uint32_t count;
   Turn turn;
 } State;
 
@@ -67,8 +73,7 @@ static Status encode_column(Task *task, Batch *batch, uint32_t column, Keys *key
 }
 
 /* False in `*agrees` if the key has another replacement already. */
-static Status remember(Step *step, uint32_t id, Cell replacement, bool *agrees) {
-  Buffer *known = &((State *)step->state)->replacements;
+static Status remember(Step *step, Buffer *known, uint32_t id, Cell replacement, bool *agrees) {
   if (id < BUFFER_COUNT(known, Cell)) {
     *agrees = slice_equal(cell_text(BUFFER_ITEMS(known, Cell)[id]), cell_text(replacement));
     return OK;
@@ -78,7 +83,7 @@ static Status remember(Step *step, uint32_t id, Cell replacement, bool *agrees) 
   return buffer_append(known, &replacement, sizeof replacement);
 }
 
-static Status learn(Task *task, Batch *batch) {
+static Status learn(Task *task, Batch *batch, Lookup *lookup) {
   const Config *config = task->step->config;
   State *state = task->step->state;
   const Cell *values = batch_cells(batch, config->value);
@@ -87,10 +92,10 @@ static Status learn(Task *task, Batch *batch) {
   uint32_t *ids;
   TRY(values && replacements ? encode_column(task, batch, config->value, &keys, &ids) : ERR_MEMORY);
   TRY(turn_take(task, &state->turn));
-  TRY(key_table_add(&state->table, &keys, ids));
+  TRY(key_table_add(&lookup->table, &keys, ids));
   for (uint32_t row = 0; row < batch->count; row++) {
     bool agrees;
-    TRY(remember(task->step, ids[row], replacements[row], &agrees));
+    TRY(remember(task->step, &lookup->replacements, ids[row], replacements[row], &agrees));
     if (!agrees)
       return task_fail_cell(task, batch->origins[row], "value", values[row],
                             "has two different replacements; keep one of them");
@@ -99,9 +104,13 @@ static Status learn(Task *task, Batch *batch) {
   return OK;
 }
 
-/* The option `pairs` is a list of {value, replacement}; a null has no replacement. */
+static Status learn_from_input(Task *task, Batch *batch) {
+  return learn(task, batch, ((State *)task->step->state)->lookups);
+}
+
+/* Each of `tables` is a list of {value, replacement}; a null has no replacement. */
 static Status learn_from_options(Task *task, Batch *batch) {
-  const Option *pairs = option_get(&task->step->node->options, "pairs");
+  const Option *pairs = &option_get(&task->step->node->options, "tables")->items[task->index];
   TRY(batch_reset(batch, pairs->count, 2, NULL));
   for (uint32_t column = 0; column < 2; column++) {
     Cell *cells = ARENA_ARRAY(task->scratch, Cell, pairs->count);
@@ -113,7 +122,7 @@ static Status learn_from_options(Task *task, Batch *batch) {
     }
     TRY(batch_set_cells(batch, column, cells));
   }
-  return learn(task, batch);
+  return learn(task, batch, &((State *)task->step->state)->lookups[task->index]);
 }
 
 static Status prepare(Step *step, Error *error) {
@@ -121,36 +130,42 @@ static Status prepare(Step *step, Error *error) {
   if (step->phase > 0)
     return OK;
   State *state = step->state;
-  state->table = key_table_make(step->host);
-  state->replacements = buffer_make(&step->host->memory);
-  return step->node->input_count > 1 ? step_read(step, 1, learn)
-                                     : step_tasks(step, 1, learn_from_options);
+  uint32_t count = option_get(&step->node->options, "tables")->count;
+  if (!(state->lookups = ARENA_ARRAY(&step->arena, Lookup, count)))
+    return ERR_MEMORY;
+  for (; state->count < count; state->count++)
+    state->lookups[state->count] =
+        (Lookup){key_table_make(step->host), buffer_make(&step->host->memory)};
+  return step->node->input_count > 1 ? step_read(step, 1, learn_from_input)
+                                     : step_tasks(step, count, learn_from_options);
 }
 
-static Status recode_column(Task *task, Batch *batch, uint32_t column) {
-  const State *state = task->step->state;
+static Status recode_column(Task *task, Batch *batch, uint32_t column, const Lookup *lookup) {
   Cell *cells = batch_copy_cells(batch, column);
   Keys keys;
   uint32_t *ids;
   TRY(cells ? encode_column(task, batch, column, &keys, &ids) : ERR_MEMORY);
-  key_table_find(&state->table, &keys, ids);
+  key_table_find(&lookup->table, &keys, ids);
   for (uint32_t row = 0; row < batch->count; row++)
     if (ids[row] != NO_KEY)
-      cells[row] = BUFFER_ITEMS(&state->replacements, Cell)[ids[row]];
+      cells[row] = BUFFER_ITEMS(&lookup->replacements, Cell)[ids[row]];
   return task_replace_column(task, batch, column, cells);
 }
 
 static Status transform(Task *task, Batch *batch) {
   const Config *config = task->step->config;
+  const State *state = task->step->state;
   for (uint32_t i = 0; i < config->columns.count; i++)
-    TRY(recode_column(task, batch, config->columns.items[i]));
+    TRY(recode_column(task, batch, config->columns.items[i], &state->lookups[i % state->count]));
   return OK;
 }
 
 static void close_state(Step *step) {
   State *state = step->state;
-  key_table_free(&state->table);
-  buffer_free(&state->replacements);
+  for (uint32_t i = 0; i < state->count; i++) {
+    key_table_free(&state->lookups[i].table);
+    buffer_free(&state->lookups[i].replacements);
+  }
 }
 
 const Operator recode_operator = {
