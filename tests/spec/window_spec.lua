@@ -181,3 +181,15 @@ describe("window calls", function()
     end
   end)
 end)
+
+describe("several windows in one call", function()
+  it("each see the fields before them, however those are named", function()
+    local data = support.csv "x,É\n1,1\n2,2\n"
+    local fields = "x * 10 as x, sum(X) over () as a, max(a) over (order by x) as b, "
+      .. "É + 1 as É, sum(`é`) over () as c, -x as y, lag(x) over (order by y) as d, min(x) over () as x"
+    assert.equal(
+      "x,É,a,b,c,y,d\n10,2,30,30,5,-10,20\n10,3,30,30,5,-20,\n",
+      data:deriveFields({ derivedFields = fields }):toText()
+    )
+  end)
+end)

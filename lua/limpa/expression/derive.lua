@@ -3,6 +3,7 @@ local columns = require "limpa.columns"
 local lift = require "limpa.expression.lift"
 local plan = require "limpa.plan"
 local program = require "limpa.expression.program"
+local tree = require "limpa.expression.tree"
 
 ---@class limpa.DerivedField
 ---@field name string
@@ -15,31 +16,28 @@ local program = require "limpa.expression.program"
 ---@field lenient? boolean a value that would stop the run makes its row's result missing
 ---@field drop? string[] columns to remove afterwards
 
+---All that is lifted is computed first, so it must need none of these fields.
 ---@param data limpa.Dataset
----@param fields limpa.DerivedField[] trees that need no hidden columns
+---@param fields limpa.DerivedField[] trees
 ---@param settings limpa.DeriveSettings
 ---@return limpa.Dataset
 local function add_together(data, fields, settings)
-  local programs = {}
+  if #fields == 0 then
+    return data
+  end
+  local all, hidden, programs = tree.call "list", {}, {}
+  for place, field in ipairs(fields) do
+    all[place] = field.tree
+  end
+  if lift.is_needed(all) then
+    data, all, hidden = lift.columns(data, all, settings.step)
+  end
   for place, field in ipairs(fields) do
     local about = { name = field.name, text = field.text, lenient = settings.lenient }
-    programs[place] = program.write(field.tree, settings.step, about)
+    programs[place] = program.write(all[place], settings.step, about)
   end
-  return #fields == 0 and data
-    or plan.node("derive_fields", { programs = programs, step = settings.step }, { data })
-end
-
----@param data limpa.Dataset
----@param field limpa.DerivedField
----@param settings limpa.DeriveSettings
----@return limpa.Dataset
-local function add_alone(data, field, settings)
-  if field.compute then
-    return require("limpa.callback").add(data, field.name, field.compute, settings.step)
-  end
-  local widened, root, hidden = lift.columns(data, field.tree, settings.step)
-  local lifted = { name = field.name, text = field.text, tree = root }
-  return columns.without(add_together(widened, { lifted }, settings), hidden, settings.step)
+  data = plan.node("derive_fields", { programs = programs, step = settings.step }, { data })
+  return columns.without(data, hidden, settings.step)
 end
 
 ---@param data limpa.Dataset
@@ -47,12 +45,16 @@ end
 ---@param settings limpa.DeriveSettings
 ---@return limpa.Dataset
 return function(data, fields, settings)
-  local waiting = {}
+  local waiting, made = {}, {}
   for _, field in ipairs(fields) do
-    if field.compute or lift.is_needed(field.tree) then
-      data, waiting = add_alone(add_together(data, waiting, settings), field, settings), {}
+    if field.compute or lift.is_needed(field.tree) and lift.may_read(field.tree, made) then
+      data, waiting, made = add_together(data, waiting, settings), {}, {}
+    end
+    if field.compute then
+      data = require("limpa.callback").add(data, field.name, field.compute, settings.step)
     else
       waiting[#waiting + 1] = field
+      lift.note_name(made, field.name)
     end
   end
   return columns.without(add_together(data, waiting, settings), settings.drop or {}, settings.step)

@@ -27,6 +27,38 @@ function lift.is_needed(root)
   return needs_column(root)
 end
 
+-- Only the core knows which names beyond ASCII are alike, so any of them may match any name.
+local BEYOND_ASCII = "[\128-\255]"
+
+---@param names table<string, boolean>
+---@param name string
+function lift.note_name(names, name)
+  names[name:find(BEYOND_ASCII) and BEYOND_ASCII or name:lower()] = true
+end
+
+---Whether a tree may read one of the columns that were noted.
+---@param root limpa.Tree
+---@param names table<string, boolean>
+---@return boolean
+function lift.may_read(root, names)
+  if root.kind == "lua" or root.kind == "column" then
+    local is_unknown = root.kind == "lua" or root.name:find(BEYOND_ASCII) or names[BEYOND_ASCII]
+    return is_unknown ~= nil or names[root.name:lower()] ~= nil
+  end
+  for _, parts in ipairs {
+    root,
+    root.over and root.over.partitionBy,
+    root.over and root.over.orderBy,
+  } do
+    for _, part in ipairs(parts) do
+      if lift.may_read(part.tree or part, names) then
+        return true
+      end
+    end
+  end
+  return false
+end
+
 ---@param call limpa.Tree
 ---@param step string
 ---@return integer
