@@ -20,7 +20,7 @@ end
 
 add("a workbook of no cells", 'dr.fromRows{}:write("a.xlsx")')
 
-for _, extension in ipairs { "csv", "db" } do
+for _, extension in ipairs { "csv", "jsonl.gz", "db" } do
   local write = ('%s:write("a.%s", {mode = "APPEND"})'):format(TABLE, extension)
   add("appending to " .. extension, write, write)
 end
@@ -59,6 +59,15 @@ local CHAINS = {
     {column = "name", action = "toNumber", onError = "reject"}, {column = "day", action = "toDate"}}}]],
   ranks = [[:sort{groupKeys = "id", sortKeys = "name desc", collate = "natural", rankField = "r"}]],
   survivors = [[:removeDuplicates{groupKeys = "id", sortKeys = "day", countField = "n"}]],
+  recodes = [[:fillClean{rules = {{column = "name", action = "recode", value = {ana = "Ana"}},
+    {column = "price", action = "nullIf", value = 7}, {column = "day", action = "fillForward"}}}]],
+  callbacks = [[:deriveFields{derivedFields = {"twice", function(row) return row.id * 2 end}}]],
+  ["a split by ratio"] = ":splitRows{ratio = 0.5, seed = 1}.rest",
+  ["a quality gate"] = [[:dataQualityAnalyzer{tests = "id < 3 as small", maxFailures = 2}.clean]],
+  ["one-hot labels"] = [[:indexStrings{inputColumns = "id", oneHot = true}]],
+  ["pairs of duplicates"] = ":clusterDuplicates{threshold = 1e-9}.pairs",
+  ["JSON in a cell"] = [[:deriveFields{derivedFields = "concat('[', id, ', [2], 3]') as list"}
+    :splitField{field = "list", json = true, toRows = true}]],
 }
 for name, chain in pairs(CHAINS) do
   add(name, TABLE .. chain .. ':write "-"')
@@ -108,6 +117,8 @@ for name, chain in pairs {
 end
 
 for name, chain in pairs {
+  cache = ":cache()",
+  pivot = ':rowsToColumns{groupKeys = "key", pivotKey = "n", valueField = "key"}',
   labels = ':indexStrings{inputColumns = "key"}',
   ["a profile"] = ":summaryStatistics()",
   ["a mode"] = ':group{aggregations = "mode(key) as a, median(n) as b"}',

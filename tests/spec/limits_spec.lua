@@ -39,6 +39,18 @@ local function works(name, code)
   end)
 end
 
+-- A command that makes a.xlsx, whose sheet goes on with what `printer` prints.
+local function with_sheet(printer)
+  local sheet = "xl/worksheets/sheet1.xml"
+  return ([[%s -e 'dr.fromRows{{a = 1}}:write "a.xlsx"' && mkdir -p xl/worksheets && ]]):format(
+    support.quote(support.executable)
+  ) .. ("(echo '<worksheet><sheetData>'; %s) >%s && zip -q a.xlsx %s"):format(
+    printer,
+    sheet,
+    sheet
+  )
+end
+
 describe("Limpa refuses", function()
   refuses(
     "a row over 512 MiB",
@@ -141,6 +153,34 @@ describe("Limpa refuses", function()
     "16 MB",
     'one:fillClean{rules = "a.json"}',
     "truncate -s 100G a.json"
+  )
+  refuses(
+    "a row of a sheet over 64 MiB",
+    "limit of 64 MB",
+    'dr.read "a.xlsx"',
+    with_sheet [[echo '<row><c><v>'; yes | head -c 80000000]]
+  )
+  refuses(
+    "a sheet that is vast and nearly empty",
+    "nearly all empty",
+    'dr.read "a.xlsx"',
+    with_sheet [[echo '<row><c><v>1</v></c></row><row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData></worksheet>']]
+  )
+  refuses(
+    "a workbook that lists too many parts",
+    "more than 1048576",
+    'dr.read "a.xlsx"',
+    [[mkdir _rels && (echo '<R>'; yes '<Relationship Id="a" Type="b" Target="c"/>' | head -n 1100000) >_rels/.rels && zip -qr a.xlsx _rels]]
+  )
+  refuses(
+    "more rows than Excel takes",
+    "1,048,576 rows",
+    'csv("a\\n" .. ("1\\n"):rep(1048576)):write "a.xlsx"'
+  )
+  refuses(
+    "a longer cell than Excel takes",
+    "32,767",
+    'csv("a\\n" .. ("x"):rep(1e7)):write "a.xlsx"'
   )
   refuses("more columns than Excel takes", "16384", 'csv(list(16385, "c%d")):write "a.xlsx"')
   refuses(
