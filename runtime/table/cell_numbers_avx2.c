@@ -15,6 +15,7 @@
 
 /* A word for each cell. Lanes hold cells 0, 2, 1 and 3, the order in which unpacking gives them. */
 typedef int64_t Words __attribute__((vector_size(32)));
+typedef uint64_t UnsignedWords __attribute__((vector_size(32)));
 typedef uint8_t Bytes32 __attribute__((vector_size(32)));
 
 static const int64_t EACH_BYTE = 0x0101010101010101;
@@ -126,8 +127,8 @@ static inline Parsed parse_long(Text text, Words room, char mark) {
   text.front ^= (text.front ^ text.front << 8) & moving.front;
   Words moved = count_bytes(moving.front) + count_bytes(moving.middle) + count_bytes(moving.back);
   Words top = value_of_digits(text.front);
-  parsed.digits = (top * 100000000 + value_of_digits(text.middle)) * 100000000;
-  parsed.digits += value_of_digits(text.back);
+  UnsignedWords high = (UnsignedWords)(top * 100000000 + value_of_digits(text.middle));
+  parsed.digits = (Words)(high * 100000000 + (UnsignedWords)value_of_digits(text.back));
   parsed.scale += (TEXT_SIZE - moved) & (moved != 0);
   parsed.wrong |= non_digits(text.front) | non_digits(text.middle) | non_digits(text.back) |
                   (moved == TEXT_SIZE) | (top >= INT64_MAX / 10000000000000000);
@@ -147,7 +148,7 @@ static inline Parsed parse_four(const Cell *four, Words sizes, char mark) {
   } else {
     parsed = parse_short(shift_up(first, 8 - sizes), mark);
   }
-  parsed.digits = (parsed.digits ^ negative) - negative;
+  parsed.digits = (Words)((UnsignedWords)(parsed.digits ^ negative) - (UnsignedWords)negative);
   return parsed;
 }
 
