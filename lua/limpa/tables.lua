@@ -42,7 +42,7 @@ local function keep() end
 ---@param data limpa.Dataset
 ---@param step string
 ---@return limpa.Dataset
-local function store(data, step)
+function tables.store(data, step)
   plan.check(core.settle(data, true))
   local collect = plan.node("collect", { step = step, settled = true }, { data })
   return plan.run({ collect }, take_rows)
@@ -58,7 +58,7 @@ function tables.open(data, step)
   if reader then
     return reader, keep
   end
-  local stored = store(data, step)
+  local stored = tables.store(data, step)
   return reader_of(stored), function()
     core.close_source(stored)
   end

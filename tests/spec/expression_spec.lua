@@ -256,8 +256,9 @@ describe("a value that cannot be used", function()
   it("only makes its row's result missing in a lenient expression", function()
     local expression = require "limpa.expression"
     local test = expression.parse("hp > 6 or 1 / n > 0 or true", "test")
-    local checked, columns = expression.compute(data, { test }, "test", true)
-    assert.are.same({ true, true, dr.null, true }, checked:column(columns[1]))
+    local column_of, compute = expression.hidden_columns("test", true)
+    local verdict = column_of(test)
+    assert.are.same({ true, true, dr.null, true }, compute(data):column(verdict))
   end)
 
   it("is an error even for try_cast if the column could be read two ways", function()
