@@ -38,6 +38,18 @@ describe("readSQLite", function()
     )
   end)
 
+  it("keeps a boolean among numbers apart from 0 and 1", function()
+    local path = support.file "a.db"
+    dr.fromColumns({ v = { 0, false, true } }):write(path)
+    assert.same({ 0, "false", "true" }, dr.read(path):column "v")
+  end)
+
+  it("refuses names that differ only in letter case", function()
+    fails(function()
+      support.csv("id,ID\n1,2\n"):write(support.file "a.db")
+    end, '"id"', '"ID"', "remapFields")
+  end)
+
   it("is not written under a name that promises compression", function()
     fails(function()
       dr.read(shop, { table = "orders" }):write(support.file "a.db.gz")

@@ -59,13 +59,19 @@ static bool is_damaged_as_number(const Typing *typing, Cell cell) {
          typing_value(&as_number, cell).type == VALUE_STRING;
 }
 
+/* SQLite has only 0 and 1 for booleans, which among other values could not be told from numbers. */
+static bool stays_text(const Typing *typing, ValueType type) {
+  return type == VALUE_STRING || type == VALUE_NESTED ||
+         (type == VALUE_BOOLEAN && !typing_column_type(typing, &(ValueType){0}));
+}
+
 /* ERR_DATA if the column would damage the cell. */
 static inline Status value_of(const Typing *typing, Affinity affinity, Cell cell, Arena *arena,
                               SqlValue *value) {
   TypedValue typed = typing_value(typing, cell);
   if (typed.type == VALUE_NULL)
     *value = (SqlValue){.type = SQLITE_NULL};
-  else if (affinity == AFFINITY_TEXT || typed.type == VALUE_STRING || typed.type == VALUE_NESTED)
+  else if (affinity == AFFINITY_TEXT || stays_text(typing, typed.type))
     *value = text_value(cell_text(cell));
   else if (typed.type == VALUE_MOMENT)
     return moment_value(arena, cell, typed.moment, value);

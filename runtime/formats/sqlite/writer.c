@@ -18,9 +18,30 @@ Partner *step_partner(const Step *step) {
   return &((SqliteWriting *)step->state)->partner;
 }
 
+/* To SQLite, ASCII letters are the same in either case. */
+static Status check_names(Node *node, Error *error) {
+  Schema lowered = {0};
+  for (const Field *field = node->schema.fields; lowered.count < node->schema.count; field++) {
+    char *name = (char *)arena_copy(&node->arena, slice_of(field->name));
+    if (!name)
+      return ERR_MEMORY;
+    for (char *letter = name; *letter; letter++)
+      *letter = to_ascii_lower(*letter);
+    uint32_t twin = schema_find(&lowered, name);
+    if (twin != NO_COLUMN)
+      return FAIL(error, ERR_USAGE,
+                  "SQLite takes the columns \"%s\" and \"%s\" for one; rename one with remapFields",
+                  text_excerpt(slice_of(node->schema.fields[twin].name)).text,
+                  text_excerpt(slice_of(field->name)).text);
+    TRY(schema_add(&lowered, &node->arena, (Field){.name = name}));
+  }
+  return OK;
+}
+
 static Status plan(Node *node, Error *error) {
   if (node->schema.count == 0)
     return FAIL(error, ERR_USAGE, "the data has no columns, and a SQLite table needs one");
+  TRY(check_names(node, error));
   return typed_sink_plan(node, error);
 }
 
