@@ -17,11 +17,14 @@ void session_init(Session *session) {
 }
 
 /* Each thread works in some tens of batches, and a step that spills fills a page for each of its
- * partitions. */
+ * partitions. A small limit is better spent on fewer threads, and the crew hires no more than these
+ * batches allow. */
 void session_fit_batches(Session *session) {
   enum { BATCHES_FOR_SPILLING = 384, BATCHES_PER_THREAD = 64, SMALLEST_BATCH = 256 };
+  enum { BYTES_PER_THREAD = 4 << 20 };
   Host *host = &session->host;
-  size_t size = host->memory.limit / (BATCHES_FOR_SPILLING + BATCHES_PER_THREAD * host->threads);
+  size_t threads = min_size(host->threads, max_size(host->memory.limit / BYTES_PER_THREAD, 1));
+  size_t size = host->memory.limit / (BATCHES_FOR_SPILLING + BATCHES_PER_THREAD * threads);
   if (!session->has_batch_size)
     host->batch_bytes = max_size(SMALLEST_BATCH, min_size(size, DEFAULT_BATCH_BYTES));
 }

@@ -539,6 +539,17 @@ describe("under a memory limit,", function()
     assert.equal(ROWS .. "\n", support.script(script:format(path)).stdout)
   end)
 
+  it("a small limit finishes, however many threads are asked for", function()
+    local script = [[dr.configure{memoryLimit = %q, threads = 64}
+      local data = dr.read(%q)
+      data = dr.unionAll(data, data, data):addSequence{field = "n"}
+      data:join(data, {joinKeys = "n"}):sort{sortKeys = "x"}:summaryStatistics():write "-"]]
+    local expected = support.script(script:format("4GB", path)).stdout
+    support.contains(expected, "\nn,number," .. 3 * ROWS)
+    local result = support.script(script:format("8MB", path))
+    assert.equal(expected, result.stdout, result.stderr)
+  end)
+
   it("temporary files have no name, and so are gone after kill -9", function()
     local folder = support.folder()
     local script = [[
