@@ -182,32 +182,46 @@ static bool seeks_one_extreme(const Gauge *gauge) {
          field_kind(measure_field(measure)) == KIND_NUMBER;
 }
 
-Status gauge_add(Task *task, Gauge *gauge, Batch *batch, Members members) {
+/* `rows` is read from the batch, unless it has numbers already. */
+static Status add_rows(Task *task, Gauge *gauge, Batch *batch, Members members, Operands *rows) {
   Batch view = *batch;
   if (seeks_one_extreme(gauge))
     TRY(keep_extremes(task, gauge->measure, &view));
-  Operands rows;
-  TRY(gauge_read(task, gauge, &view, &rows));
-  rows.groups = members.groups;
+  if (!rows->numbers)
+    TRY(gauge_read(task, gauge, &view, rows));
+  rows->groups = members.groups;
   if (gauge->sorted)
-    return gauge_add_sorted(task, gauge, &view, rows, members.group_count);
+    return gauge_add_sorted(task, gauge, &view, *rows, members.group_count);
   TRY(turn_take(task, &gauge->turn));
   TRY(tally_extend(&gauge->tally, members.group_count));
-  TRY(gauge->tally.statistic.aggregate->update(&gauge->tally, rows));
+  TRY(gauge->tally.statistic.aggregate->update(&gauge->tally, *rows));
   turn_give(task, &gauge->turn);
   return OK;
 }
 
-/* Gauges reuse one stretch of scratch. The batch remembers cells, so those are decoded
- * before it. */
+Status gauge_add(Task *task, Gauge *gauge, Batch *batch, Members members) {
+  return add_rows(task, gauge, batch, members, &(Operands){0});
+}
+
+static bool reads_numbers_of(const Measure *measure, uint32_t column) {
+  return measure->statistic.aggregate->needs == NEEDS_NUMBERS && measure->column == column &&
+         !measures_moments(measure);
+}
+
+/* Gauges reuse one stretch of scratch, and neighbours such as sum(x) and avg(x) share their
+ * numbers. The batch remembers cells, so those are decoded before it. */
 Status gauges_add(Task *task, Gauge *gauges, Measures measures, Batch *batch, Members members) {
-  for (uint32_t i = 0; i < measures.count; i++) {
+  for (uint32_t i = 0; i < measures.count;) {
     const Measure *measure = &measures.items[i];
     if (measure->column != NO_COLUMN &&
         (!batch_cells(batch, measure->column) || !batch_cells(batch, measure->rank_column)))
       return ERR_MEMORY;
     ArenaMark mark = arena_mark(task->scratch);
-    TRY(gauge_add(task, &gauges[i], batch, members));
+    Operands rows = {0};
+    do
+      TRY(add_rows(task, &gauges[i++], batch, members, &rows));
+    while (i < measures.count && reads_numbers_of(measure, measure->column) &&
+           reads_numbers_of(&measures.items[i], measure->column));
     arena_rewind(task->scratch, mark);
   }
   return OK;
