@@ -44,7 +44,8 @@ struct FileSystem {
 
   int (*open)(void *context, const char *path, File *file);
   int (*describe)(void *context, File file, FileInfo *info);
-  /* Reads up to `*size` bytes and sets `*size` to how many, which is 0 only at the end. */
+  /* Reads up to `*size` bytes and sets `*size` to how many, which is 0 only at the end.
+   * A stream that has stayed silent for a moment gives EAGAIN, and is asked again. */
   int (*read)(void *context, File file, uint64_t offset, void *bytes, size_t *size);
   void (*close)(void *context, File file);
 

@@ -2,6 +2,7 @@
  * back from a spool, under the lock. */
 #include "base/input.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 #include "base/decoding.h"
@@ -241,11 +242,18 @@ static Status read_file(Input *input, uint64_t offset, void *bytes, size_t size,
   return status;
 }
 
-static Status produce(Input *input, char *bytes, size_t *size, Error *error) {
-  if (input->kind == INPUT_PIPE) {
+static Status read_pipe(const Input *input, char *bytes, size_t *size, Error *error) {
+  for (size_t room = *size; !*input->host->interrupted; *size = room) {
     int code = input->files->read(input->files->context, input->file, STREAM_OFFSET, bytes, size);
-    return files_check(code, "read", input->name, error);
+    if (code != EAGAIN)
+      return files_check(code, "read", input->name, error);
   }
+  return ERR_CANCELLED;
+}
+
+static Status produce(Input *input, char *bytes, size_t *size, Error *error) {
+  if (input->kind == INPUT_PIPE)
+    return read_pipe(input, bytes, size, error);
   if (!input->decoding)
     TRY(start_decoding(input, error));
   return decoding_next(input->decoding, bytes, size, error);

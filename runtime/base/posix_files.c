@@ -32,19 +32,24 @@ static int describe_file(void *context, File file, FileInfo *info) {
   return S_ISDIR(status.st_mode) ? EISDIR : 0;
 }
 
-/* Whether a failed call is worth repeating. A pipe may be inherited in non-blocking mode. */
-static bool should_retry(File file, short event) {
-  struct pollfd ready = {.fd = (int)file, .events = event};
-  return errno == EINTR || (errno == EAGAIN && (poll(&ready, 1, -1) >= 0 || errno == EINTR));
+/* No signal reaches a worker, so it must come back now and then to see if it should stop. */
+static int read_stream(File file, void *bytes, size_t *size) {
+  enum { PATIENCE_MILLISECONDS = 50 };
+  struct pollfd ready = {.fd = (int)file, .events = POLLIN};
+  int events = poll(&ready, 1, PATIENCE_MILLISECONDS);
+  ssize_t got = events > 0 ? read((int)file, bytes, *size) : -1;
+  *size = got < 0 ? 0 : (size_t)got;
+  return events == 0 || (got < 0 && errno == EINTR) ? EAGAIN : posix_outcome(got);
 }
 
 static int read_file(void *context, File file, uint64_t offset, void *bytes, size_t *size) {
   (void)context;
+  if (offset == STREAM_OFFSET)
+    return read_stream(file, bytes, size);
   ssize_t got = 0;
-  do {
-    got = offset == STREAM_OFFSET ? read((int)file, bytes, *size)
-                                  : pread((int)file, bytes, *size, (off_t)offset);
-  } while (got < 0 && should_retry(file, POLLIN));
+  do
+    got = pread((int)file, bytes, *size, (off_t)offset);
+  while (got < 0 && errno == EINTR);
   *size = got < 0 ? 0 : (size_t)got;
   return posix_outcome(got);
 }
@@ -79,6 +84,12 @@ static void allocate_ahead(File file, uint64_t offset, size_t size) {
 #endif
 }
 
+/* Whether a failed write is worth repeating. A pipe may be inherited in non-blocking mode. */
+static bool should_retry(File file) {
+  struct pollfd ready = {.fd = (int)file, .events = POLLOUT};
+  return errno == EINTR || (errno == EAGAIN && (poll(&ready, 1, -1) >= 0 || errno == EINTR));
+}
+
 static int write_file(void *context, File file, uint64_t offset, const void *bytes, size_t size) {
   (void)context;
   if (offset != STREAM_OFFSET)
@@ -90,7 +101,7 @@ static int write_file(void *context, File file, uint64_t offset, const void *byt
     ssize_t put = offset == STREAM_OFFSET
                       ? write((int)file, rest, size - done)
                       : pwrite((int)file, rest, size - done, (off_t)(offset + done));
-    if (put < 0 && !should_retry(file, POLLOUT))
+    if (put < 0 && !should_retry(file))
       return errno;
     done += put < 0 ? 0 : (size_t)put;
   }

@@ -66,7 +66,8 @@ void crew_assign(Crew *crew, Leg leg) {
   crew->leg = leg;
   crew->first_task = crew->next_task;
   crew->last_task = leg.tasks == UNTIL_STOPPED ? NO_TASK - 1 : crew->first_task + leg.tasks - 1;
-  crew->stopped_at = crew->failed_at = NO_TASK;
+  link_open_lanes(leg.source, crew->last_task);
+  crew->has_failure = false;
   crew->done = crew->rows = 0;
   crew->total = leg.tasks == UNTIL_STOPPED ? 0 : leg.tasks;
   lock_release(&crew->lock);
@@ -78,35 +79,46 @@ static bool has_task_to_claim(const Crew *crew) {
   return !crew->paused && crew->next_task <= crew->last_task;
 }
 
-static void want_no_task_after(Crew *crew, uint64_t number) {
-  if (number < crew->last_task)
-    crew->last_task = number;
+static void follow_lanes(Crew *crew) {
+  if (!crew->disbanded)
+    crew->last_task = link_last_task(crew->leg.source);
 }
 
-static void record_failure(Worker *worker, Status status) {
-  Crew *crew = worker->crew;
-  if (worker->number >= crew->failed_at)
-    return;
-  crew->failed_at = worker->number;
-  crew->failure = status;
-  crew->error = worker->error;
-  want_no_task_after(crew, worker->number);
+static uint64_t oldest_task(const Crew *crew) {
+  uint64_t oldest = NO_TASK;
+  for (unsigned i = 0; i < crew->started; i++)
+    oldest = crew->workers[i].number < oldest ? crew->workers[i].number : oldest;
+  return oldest;
 }
 
-static void do_next_task(Worker *worker) {
+static void claim_task(Worker *worker) {
   Crew *crew = worker->crew;
   worker->task.index = crew->next_task - crew->first_task;
   worker->number = crew->next_task++;
   crew->busy++;
-  lock_release(&crew->lock);
-  Status status = task_run(worker);
-  lock_acquire(&crew->lock);
-  if (status != OK)
-    record_failure(worker, status);
+}
+
+static void retire_task(Worker *worker) {
+  Crew *crew = worker->crew;
   worker->number = NO_TASK;
   crew->busy--;
+  if (crew->has_failure) {
+    leg_drop_futile_lanes(&crew->leg, oldest_task(crew));
+    follow_lanes(crew);
+  }
   if (crew->sleepers > 0 || (crew->busy == 0 && !has_task_to_claim(crew)))
     signal_wake_all(&crew->signal);
+}
+
+/* Goes on with the worker's task if it has paused, and else starts the next. */
+static void do_task(Worker *worker, double deadline) {
+  if (worker->number == NO_TASK)
+    claim_task(worker);
+  lock_release(&worker->crew->lock);
+  bool finished = task_run(worker, deadline);
+  lock_acquire(&worker->crew->lock);
+  if (finished)
+    retire_task(worker);
 }
 
 static void *serve(void *argument) {
@@ -115,7 +127,7 @@ static void *serve(void *argument) {
   lock_acquire(&crew->lock);
   while (!crew->disbanded) {
     if (has_task_to_claim(crew))
-      do_next_task(worker);
+      do_task(worker, INFINITY);
     else
       signal_wait(&crew->signal, &crew->lock);
   }
@@ -164,12 +176,13 @@ static bool leg_has_ended(const Crew *crew) {
 /* Each call does something, so that even the shortest steps come to an end. */
 static void lead(Crew *crew, double deadline) {
   bool has_time = deadline - system_seconds() >= SHORT_STEP_SECONDS;
+  Worker *caller = &crew->workers[0];
   do {
     hire_if_worthwhile(crew);
     if (run_an_errand(crew))
       continue;
-    if (has_task_to_claim(crew) && (has_time || crew->started == 1))
-      do_next_task(&crew->workers[0]);
+    if (caller->number != NO_TASK || (has_task_to_claim(crew) && (has_time || crew->started == 1)))
+      do_task(caller, deadline);
     else if (!leg_has_ended(crew))
       nap(crew, deadline);
   } while (!leg_has_ended(crew) && !crew->session->interrupted && system_seconds() < deadline);
@@ -178,43 +191,60 @@ static void lead(Crew *crew, double deadline) {
 /* --- Taking the lock --- */
 
 /* Between steps the other threads work on, to the end of the leg. */
-Status crew_work(Crew *crew, double deadline, bool *ended, Error *error) {
+Status crew_work(Crew *crew, double deadline, bool *ended) {
   lock_acquire(&crew->lock);
   if (crew->paused)
     signal_wake_all(&crew->signal);
   crew->paused = false;
   lead(crew, deadline);
   *ended = leg_has_ended(crew);
-  bool failed = *ended && crew->failed_at <= crew->last_task;
-  if (failed)
-    *error = crew->error;
   lock_release(&crew->lock);
-  return crew->session->interrupted ? ERR_CANCELLED : failed ? crew->failure : OK;
+  return crew->session->interrupted ? ERR_CANCELLED : OK;
 }
 
 void task_stop(Task *task) {
-  if (task_worker(task)->link == 0 || !task->step->audits)
-    task_end_leg(task);
+  Worker *worker = task_worker(task);
+  if (worker->link == worker->crew->leg.source || !task->step->audits)
+    task_end_lanes(task);
 }
 
-void task_end_leg(Task *task) {
+void task_end_lanes(Task *task) {
   Worker *worker = task_worker(task);
+  lock_acquire(&worker->crew->lock);
+  link_stop(worker->link, worker->number);
+  follow_lanes(worker->crew);
+  lock_release(&worker->crew->lock);
+}
+
+/* Only the last task that is wanted can have stopped its lanes, so the others need no lock. */
+bool task_has_given_enough(Task *task) {
+  Worker *worker = task_worker(task);
+  if (worker->number != link_last_task(worker->link))
+    return false;
+  lock_acquire(&worker->crew->lock);
+  bool enough = link_has_given_enough(worker->link, worker->number);
+  lock_release(&worker->crew->lock);
+  return enough;
+}
+
+/* The task may go on in other lanes, so those who wait for it in these must be woken now. */
+void crew_fail(Worker *worker, Status status) {
   Crew *crew = worker->crew;
   lock_acquire(&crew->lock);
-  if (worker->number <= crew->stopped_at) {
-    crew->stopped_link = worker->number < crew->stopped_at
-                             ? worker->link
-                             : max_size(worker->link, crew->stopped_link);
-    crew->stopped_at = worker->number;
-    want_no_task_after(crew, worker->number);
+  if (worker->number <= link_last_task(worker->link)) {
+    link_fail(worker->link, worker->number, status, &worker->error);
+    crew->has_failure = true;
+    follow_lanes(crew);
+    signal_wake_all(&crew->signal);
   }
   lock_release(&crew->lock);
 }
 
 Status task_check(Task *task) {
-  Worker *worker = task_worker(task);
-  bool unwanted = worker->number > worker->crew->last_task || worker->crew->session->interrupted;
-  return unwanted ? ERR_CANCELLED : OK;
+  const Worker *worker = task_worker(task);
+  uint64_t number = worker->number;
+  bool wanted = number <= worker->crew->last_task && number <= link_last_task(worker->link);
+  return wanted && !worker->crew->session->interrupted ? OK : ERR_CANCELLED;
 }
 
 void crew_wake(Crew *crew) {
@@ -225,26 +255,27 @@ void crew_wake(Crew *crew) {
   lock_release(&crew->lock);
 }
 
-/* Whoever stops or fails the run does so before giving up a turn, so that is checked last. */
-Status crew_await(Worker *worker, bool (*is_ready)(const Worker *, const void *),
-                  const void *subject) {
+bool crew_await(Worker *worker, bool (*is_ready)(const Worker *, const void *), const void *subject,
+                double deadline) {
   Crew *crew = worker->crew;
   for (int spin = 0; spin <= crew->spins; spin++) {
     if (is_ready(worker, subject))
-      return task_check(&worker->task);
+      return true;
     thread_relax();
   }
   lock_acquire(&crew->lock);
   crew->sleepers++;
-  while (!is_ready(worker, subject) && task_check(&worker->task) == OK) {
+  bool is_over;
+  while (!(is_over = is_ready(worker, subject) || task_check(&worker->task) != OK) &&
+         system_seconds() < deadline) {
     if (worker->task.worker > 0)
       signal_wait(&crew->signal, &crew->lock);
     else if (!run_an_errand(crew))
-      nap(crew, INFINITY);
+      nap(crew, deadline);
   }
   crew->sleepers--;
   lock_release(&crew->lock);
-  return task_check(&worker->task);
+  return is_over;
 }
 
 /* The caller may be using the task, so a worker waits for it unless the caller is gone for good. */

@@ -1,12 +1,14 @@
 /* The threads of a run, and the tasks that they carry out. For the engine alone.
  *
- * A crew works on one leg at a time: one source and the chain that its batches go through. Tasks
+ * A crew works on one leg at a time. Tasks
  * are numbered as they are claimed, on and on through all legs, and a task only ever waits for
  * those with lower numbers. So there is no deadlock, and the first error is always the same one. */
 #ifndef LIMPA_ENGINE_CREW_H
 #define LIMPA_ENGINE_CREW_H
 
 #include "engine/journal.h"
+#include "engine/leg.h"
+#include "engine/pieces.h"
 
 struct StepPrivate {
   size_t place; /* in the run's list of steps */
@@ -19,7 +21,7 @@ struct StepPrivate {
    * the first row, and those that have gone out already are skipped. */
   RowCounter sent;
   uint64_t to_skip;
-  _Atomic uint64_t overflowed_at; /* the task in which it did, or 0 */
+  _Atomic uint64_t overflowed_at; /* the task in which it did, NO_TASK for `prepare`, or 0 */
   /* The pass that `prepare` has asked for: over `input`, or else `tasks` tasks. */
   BatchFunction pass;
   Step *input;
@@ -27,27 +29,13 @@ struct StepPrivate {
   uint64_t tasks;
   Store journals[JOURNAL_KINDS];
   Turn journal_turn;
+  Turn pieces_turn; /* given up with the last deferred piece */
 };
 
 /* Only then does a step have a host of its own, with a share of the memory. */
 static inline bool step_may_fall_back(const Step *step) {
   return step->host != step->node->host;
 }
-
-typedef struct Link {
-  Step *step;
-  BatchFunction function;
-  uint32_t input;
-  bool has_output; /* false for a pass of `prepare` */
-} Link;
-
-typedef struct Leg {
-  const Link *links;
-  size_t link_count;
-  uint64_t tasks;
-} Leg;
-
-#define NO_TASK UINT64_MAX
 
 /* A function that a worker wants run on the calling thread. */
 typedef struct Errand {
@@ -60,7 +48,8 @@ typedef struct Errand {
 typedef struct Worker {
   Task task; /* first, so that a task leads to its worker */
   struct Crew *crew;
-  size_t link; /* where in the leg its batch is */
+  const Link *link;  /* where its batch is */
+  struct Fork *fork; /* the latest that it has to come back to */
   Arena scratch;
   Buffer room;
   Buffer entries; /* for the journal */
@@ -82,12 +71,8 @@ typedef struct Crew {
   bool paused, disbanded;
   Leg leg;
   uint64_t first_task, next_task;
-  _Atomic uint64_t last_task; /* later ones are not wanted */
-  uint64_t stopped_at;        /* the first task that called task_stop, or NO_TASK */
-  size_t stopped_link;
-  uint64_t failed_at; /* the first that failed, or NO_TASK */
-  Status failure;
-  Error error;
+  _Atomic uint64_t last_task; /* that any lane wants */
+  bool has_failure;           /* in some lane */
   _Atomic uint64_t done, total, rows;
 } Crew;
 
@@ -99,24 +84,37 @@ void crew_free(Crew *crew);
 /* Begins a leg. The one before must have ended. */
 void crew_assign(Crew *crew, Leg leg);
 
-/* Works until the leg ends or the deadline passes. */
-Status crew_work(Crew *crew, double deadline, bool *ended, Error *error);
+/* Works until the deadline passes or the leg ends; its lanes then say how. */
+Status crew_work(Crew *crew, double deadline, bool *ended);
 
-/* --- Between crew.c and task.c --- */
+/* --- Between crew.c, task.c, turn.c and pieces.c --- */
 
 static inline Worker *task_worker(Task *task) {
   return (Worker *)task;
 }
 
+/* Carries the worker's task through the leg, or gives false at the deadline, to be called again. */
+bool task_run(Worker *worker, double deadline);
+
 /* As task_stop, even in an audited step. */
-void task_end_leg(Task *task);
+void task_end_lanes(Task *task);
 
-/* Carries the worker's task through the leg. */
-Status task_run(Worker *worker);
+/* Whether the steps downstream want no more batches of this task. */
+bool task_has_given_enough(Task *task);
 
-/* Waits until `is_ready`. Whoever makes that true must then call crew_wake. */
-Status crew_await(Worker *worker, bool (*is_ready)(const Worker *, const void *),
-                  const void *subject);
+/* Records the worker's error in the lanes that its batch was bound for. */
+void crew_fail(Worker *worker, Status status);
+
+/* Waits until `is_ready` or the task is not wanted; false if the deadline, which only the calling
+ * thread may have, comes first. Whoever makes it ready must then call crew_wake. */
+bool crew_await(Worker *worker, bool (*is_ready)(const Worker *, const void *), const void *subject,
+                double deadline);
 void crew_wake(Crew *crew);
+bool turn_await(Worker *worker, const Turn *turn, double deadline);
+
+/* Another view of the batch, which an operator can change and leave the batch as it is. */
+Status piece_copy(const Batch *batch, Batch *copy);
+Status task_next_piece(Task *task, const Batch *batch, PieceFunction make, void *cursor,
+                       Batch *piece, bool *is_last);
 
 #endif

@@ -76,6 +76,9 @@ struct Step {
   bool recording;   /* this flow is the one that counts */
   unsigned audits;  /* what the steps downstream need to know of it */
   bool fell_back;   /* it has run out of memory, and is now its node's fallback */
+  /* A sink sets this in its first `prepare` if no other can see what it writes before the commit.
+   * The next root may then run at the same time, and share its reading. */
+  bool is_independent;
   Counts counts;
   /* The operator's own counts, zeroed for each flow, and summed if it runs in parts. */
   _Atomic uint64_t *counters;

@@ -19,6 +19,10 @@ typedef Status (*PieceFunction)(Task *task, Batch *piece, void *cursor, bool *is
 /* Sends pieces downstream until the last, which it leaves in `batch`. */
 Status task_make_pieces(Task *task, Batch *batch, PieceFunction make, void *cursor);
 
+/* The same where there may be no end of them, as in a cross join. They are made after the caller
+ * has returned, so that the run can pause between them; `cursor` must be in the task's scratch. */
+Status task_defer_pieces(Task *task, Batch *batch, PieceFunction make, void *cursor);
+
 /* From a PieceFunction: narrows the piece to as many rows, from `done` on, as can be given so many
  * more columns in bounded memory, and moves `done` past them. */
 static inline Status piece_take_rows(Task *task, Batch *piece, uint32_t added_columns,

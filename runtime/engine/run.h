@@ -11,8 +11,8 @@ typedef struct Run Run;
 /* A peek looks at the first rows, for planning, ahead of the run that the user will ask for. */
 typedef enum RunPurpose { RUN_WHOLE, RUN_PEEK } RunPurpose;
 
-/* Runs each root in turn, and then commits them all. A root with no output is a sink; any other's
- * rows are counted and dropped. NULL when out of memory. */
+/* Runs the roots in turn, independent sinks together, and then commits them all. A root with no
+ * output is a sink; any other's rows are counted and dropped. NULL when out of memory. */
 Run *run_create(Node *const *roots, uint32_t count, RunPurpose purpose);
 
 /* Works for about `seconds`, which may be INFINITY. After a failure the run can only be freed. */

@@ -7,6 +7,7 @@ void session_init(Session *session) {
   *session = (Session){.host = {.files = system_files(),
                                 .threads = (unsigned)min_size(system_processors(), MAX_THREADS),
                                 .batch_bytes = DEFAULT_BATCH_BYTES,
+                                .interrupted = &session->interrupted,
                                 .hash_seed = system_random()}};
   memory_init(&session->host.memory);
   session->host.memory.limit = system_memory() / 4 * 3;

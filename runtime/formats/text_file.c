@@ -156,6 +156,7 @@ Status text_sink_open(Step *step, bool marked, Error *error) {
   step->result.memory = &step->host->memory;
   TRY(path ? output_open(step->host, path, mode, &sink->output, error)
            : output_to_buffer(&step->result, &sink->output));
+  step->is_independent = !output_is_stream(sink->output);
   if (output_continues(sink->output))
     TRY(open_existing(step, path, &sink->last_byte, error));
   TRY(encode(sink, options, path, error));

@@ -80,6 +80,7 @@ typedef struct Archive {
   Entry entry;
   int open;
   pthread_t owner;
+  size_t bytes_read;
 } Archive;
 
 static int archive_create(void *context, const char *path, void **file) {
@@ -110,6 +111,7 @@ static int archive_read(void *context, void *file, uint64_t offset, void *bytes,
   size_t left = offset < entry->size ? entry->size - offset : 0;
   *size = *size < left ? *size : left;
   memcpy(bytes, entry->bytes + entry->size - left, *size);
+  ((Archive *)context)->bytes_read += *size;
   return 0;
 }
 
@@ -138,10 +140,14 @@ static int archive_glob(void *context, const char *pattern, int (*found)(void *,
   return strcmp(pattern, "*.csv") == 0 ? found(finder, ((Archive *)context)->entry.path) : 0;
 }
 
+static LimpaFiles archive_files(Archive *archive) {
+  return (LimpaFiles){archive,        archive_open,  archive_size,   archive_read, archive_close,
+                      archive_create, archive_write, archive_commit, archive_glob};
+}
+
 static void test_own_files_on_one_thread(void) {
   Archive archive = {{"in.csv", "a\n1\n1\n2\n", 8}, .owner = pthread_self()};
-  LimpaFiles files = {&archive,       archive_open,  archive_size,   archive_read, archive_close,
-                      archive_create, archive_write, archive_commit, archive_glob};
+  LimpaFiles files = archive_files(&archive);
   lua_State *L = open_state((LimpaSettings){.files = &files, .threads = 1});
   run(L, "dr.configure{threads = 4, batchBytes = 16}"
          "local function ones(count) return dr.readDelimitedText{text = 'a\\n' .. "
@@ -159,6 +165,41 @@ static void test_own_files_on_one_thread(void) {
   L = open_state((LimpaSettings){.files = &files, .threads = 1});
   run(L, "fails('cannot write', dr.write, dr.read 'out.csv', 'out.csv')");
   lua_close(L);
+}
+
+/* What writing these datasets reads of the source, once their plans are made. */
+static size_t bytes_read_for(const char *datasets) {
+  Archive archive = {{"in.csv", "a,b\n", 4}, .owner = pthread_self()};
+  for (int row = 0; row < 200; row++)
+    archive.entry.size += sprintf(archive.entry.bytes + archive.entry.size, "%d,x\n", row % 7);
+  LimpaFiles files = archive_files(&archive);
+  lua_State *L = open_state((LimpaSettings){.files = &files, .threads = 1});
+  run(L, "dr.configure{batchBytes = 64} data = dr.read('in.csv', {onError = 'reject'})"
+         "big = data:filterRows{predicate = 'a > 3'} names = data:selectFields{fieldNames = 'b'}");
+  run(L, datasets);
+  run(L, "for i, output in ipairs(outputs) do outputs[i] = {output, i .. '.csv'} end");
+  archive.bytes_read = 0;
+  run(L, "dr.writeAll(outputs)");
+  lua_close(L);
+  return archive.bytes_read;
+}
+
+static void test_outputs_share_their_reading(void) {
+  static const char *const in_one_pass[] = {
+      "outputs = {big, big.rest, data, data, data.rejects}",
+      "outputs = {data:limitRows{count = 1}, big:sort{sortKeys = 'a'}, names}",
+      "local once = data:removeDuplicates() outputs = {once, once.duplicates}",
+      "local judged = data:dataQualityAnalyzer{tests = 'a > 1 as ok'}"
+      "outputs = {judged.clean, judged.dirty, judged.failures}",
+      "local split = data:splitRows{conditions = {low = 'a < 2', high = 'a > 4'}}"
+      "outputs = {split.parts.low, split.parts.high, split.rest}",
+      "outputs = {data, dr.join(big, dr.fromRows{{a = 5}}, {joinKeys = 'a'})}"};
+  size_t one_pass = bytes_read_for("outputs = {data}");
+  REQUIRE(one_pass >= 800);
+  for (size_t i = 0; i < sizeof in_one_pass / sizeof *in_one_pass; i++)
+    require(bytes_read_for(in_one_pass[i]) == one_pass, in_one_pass[i], __FILE__, __LINE__);
+  REQUIRE(bytes_read_for("local last = data:removeDuplicates{keep = 'last'}"
+                         "outputs = {last, last.duplicates, big}") == 2 * one_pass);
 }
 
 static void open_library(lua_State *L, const char *name, lua_CFunction open) {
@@ -205,6 +246,7 @@ int main(void) {
     test_lua_may_run_out_anywhere();
   test_memory_limit();
   test_own_files_on_one_thread();
+  test_outputs_share_their_reading();
   test_sandbox();
   test_require_keeps_the_settings();
   return 0;

@@ -130,6 +130,34 @@ describe("a run", function()
     assert.equal(numbers(20), data:toText())
   end)
 
+  it("pairs no more rows in a join than a limit wants", function()
+    local data, calls = support.csv(numbers(2000)), 0
+    local function count()
+      calls = calls + 1
+      return true
+    end
+    local paired = dr.join(data, data, { joinMode = "CROSS" }):filterRows { predicate = count }
+    assert.equal(3, #paired:limitRows { count = 3 })
+    assert(calls < 1e5)
+  end)
+
+  it("stops on a signal while it waits for standard input", function()
+    local script = support.file(
+      "script.lua",
+      [[dr.configure{threads = 4}
+      xpcall(function() return #dr.read "-" end, function(problem) io.stderr:write(problem) end)]]
+    )
+    for _, bytes in ipairs { 10, 3e6 } do -- while planning, and while running
+      local command = "mkfifo pipe; %s %s <pipe & exec 3>pipe; yes a,b | head -c %d >&3; "
+        .. "sleep 0.5; kill $!; wait $!"
+      local result = support.shell(
+        command:format(support.quote(support.executable), support.quote(script), bytes),
+        { folder = support.folder() }
+      )
+      support.contains(result.stderr, "interrupted")
+    end
+  end)
+
   it("can be stopped from onProgress", function()
     local stop = true
     dr.configure {

@@ -55,6 +55,28 @@ describe("a run in steps", function()
     end)
   end)
 
+  it("pauses, and counts its rows, while a join pairs those of one batch", function()
+    support.eachSetting(function()
+      local run = dr.join(numbers(1e5), numbers(1e5), { joinMode = "CROSS" })
+        :filterRows({ predicate = "n < 0" })
+        :start()
+      repeat
+        assert.is_false(run:step(60))
+      until run:progress().rows > 2e5
+      run:cancel()
+    end)
+  end)
+
+  it("goes on from where a join has paused", function()
+    support.eachSetting(function()
+      local paired = dr.join(numbers(300), numbers(3000), { joinKeys = "n" }):addSequence { field = "i" }
+      local run = paired:start()
+      repeat
+      until run:step(0)
+      assert(run:result():toText() == paired:toText() and #paired == 9000)
+    end)
+  end)
+
   it("can be cancelled at any step", function()
     support.eachSetting(function()
       for steps = 0, 12 do

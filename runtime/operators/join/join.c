@@ -242,10 +242,14 @@ static Status pair_rows(Task *task, Batch *batch, uint32_t *ids) {
   bool is_one_each = state->keys.count == BUFFER_COUNT(&state->rows, RightRow);
   for (uint32_t row = 0; !is_one_each && row < batch->count; row++)
     ids[row] = ids[row] == NO_KEY ? NO_ROW : firsts[ids[row]];
-  Pairing pairing = {.matches = ids};
-  if (state->has_repeats && !(pairing.lines = encode_lines(batch, task->room)))
+  if (!state->has_repeats)
+    return task_make_pieces(task, batch, pair_piece, &(Pairing){.matches = ids});
+  Pairing *pairing = ARENA_ARRAY(task->scratch, Pairing, 1);
+  const Slice *lines = encode_lines(batch, task->room);
+  if (!pairing || !lines)
     return ERR_MEMORY;
-  return task_make_pieces(task, batch, pair_piece, &pairing);
+  *pairing = (Pairing){.matches = ids, .lines = lines};
+  return task_defer_pieces(task, batch, pair_piece, pairing);
 }
 
 static Status transform(Task *task, Batch *batch) {
