@@ -15,6 +15,10 @@ target_compile_definitions(limpa_settings INTERFACE _GNU_SOURCE)
 # A fused multiply-add rounds differently, and results must be the same on every processor.
 target_compile_options(limpa_settings INTERFACE -Wall -Wextra -Wshadow -ffp-contract=off)
 
+# Left to itself, the compiler reads two words that were just stored as one vector. That load waits
+# until all before it is done, so that one cell's work can no longer overlap the next one's.
+target_compile_options(limpa_settings INTERFACE -fno-tree-slp-vectorize)
+
 if(NOT CMAKE_BUILD_TYPE)
   target_compile_options(limpa_settings INTERFACE -O2 -g1)
 endif()
