@@ -2,7 +2,7 @@
 #include "values/number.h"
 #include "values/powers.h"
 
-enum { EIGHT_DIGITS = 100000000, LEAST_EXPONENT = -1074 };
+enum { EIGHT_DIGITS = 100000000, WIDEST_FRACTION = 19, LEAST_EXPONENT = -1074 };
 
 #define HIDDEN_BIT (1ULL << 52)
 
@@ -49,6 +49,8 @@ static uint64_t magnitude_of(int64_t value) {
 }
 
 size_t integer_print(int64_t integer, char *to) {
+  if ((uint64_t)integer < EIGHT_DIGITS)
+    return print_short((uint64_t)integer, 0, to);
   size_t negative = integer < 0;
   to[0] = '-';
   return negative + print_unsigned(magnitude_of(integer), to + negative);
@@ -97,8 +99,7 @@ Decimal shortest_decimal(double real) {
   return (Decimal){with_sign(decimal.digits, real < 0), decimal.scale};
 }
 
-Digits number_to_digits(Number number, char *room) {
-  Decimal decimal = decimal_of(number);
+static Digits digits_of(Decimal decimal, char *room) {
   if (decimal.digits == 0)
     return (Digits){.span = {room, 0}};
   size_t size = print_unsigned(magnitude_of(decimal.digits), room), count = size;
@@ -110,6 +111,10 @@ Digits number_to_digits(Number number, char *room) {
                   .negative = decimal.digits < 0};
 }
 
+Digits number_to_digits(Number number, char *room) {
+  return digits_of(decimal_of(number), room);
+}
+
 static size_t print_not_finite(double real, char *to) {
   Slice name = real > 0 ? SLICE("Infinity") : SLICE("-Infinity");
   if (isnan(real))
@@ -118,13 +123,47 @@ static size_t print_not_finite(double real, char *to) {
   return name.size;
 }
 
+/* A bit for each of eight digits. */
+static inline uint64_t nonzero_digits(uint64_t word) {
+  return ((word + 0x7F7F7F7F7F7F7F7F) & 0x8080808080808080) * 0x0002040810204081 >> 56;
+}
+
+/* Writes a fraction of WIDEST_FRACTION digits, less the zeros at its end. */
+static size_t print_fraction(uint64_t fraction, char *to) {
+  uint64_t head = fraction / 1000;
+  uint64_t first = eight_digits_of(head / EIGHT_DIGITS),
+           second = eight_digits_of(head % EIGHT_DIGITS);
+  uint64_t third = eight_digits_of(fraction % 1000) >> 40;
+  store_digits(to, first);
+  store_digits(to + 8, second);
+  store_digits(to + 16, third);
+  return (size_t)(63 - __builtin_clzll((nonzero_digits(first) | nonzero_digits(second) << 8 |
+                                        nonzero_digits(third) << 16)
+                                           << 1 |
+                                       1));
+}
+
+static size_t print_decimal(Decimal decimal, char *to) {
+  uint64_t magnitude = magnitude_of(decimal.digits), unit = POWERS_OF_TEN[decimal.scale];
+  size_t size = decimal.digits < 0;
+  to[0] = '-';
+  size += print_unsigned(magnitude / unit, to + size);
+  to[size] = '.';
+  size_t kept = print_fraction(magnitude % unit * POWERS_OF_TEN[WIDEST_FRACTION - decimal.scale],
+                               to + size + 1);
+  return size + kept + (kept > 0);
+}
+
 static __attribute__((noinline)) size_t print_long(Number number, char *to) {
   if (number.scale == 0)
     return integer_print(number.digits, to);
   if (!number_is_finite(number))
     return print_not_finite(number.real, to);
+  Decimal decimal = decimal_of(number);
+  if ((uint64_t)decimal.scale <= WIDEST_FRACTION)
+    return print_decimal(decimal, to);
   char room[NUMBER_TEXT_SIZE];
-  Digits digits = number_to_digits(number, room);
+  Digits digits = digits_of(decimal, room);
   return digits_print(&digits, to);
 }
 
