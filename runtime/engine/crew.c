@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/system.h"
+#include "engine/homes.h"
 
 /* A leg of no more tasks than this is not worth starting threads for. */
 enum { SOLO_TASKS = 2 };
@@ -73,6 +74,21 @@ void crew_assign(Crew *crew, Leg leg) {
   lock_release(&crew->lock);
 }
 
+Arena *task_home(Task *task, Homes *homes) {
+  return task_worker(task)->home = &homes->arenas[task->worker];
+}
+
+/* The worker lets all others pass meanwhile, but stays busy, so that the leg cannot end. */
+static void tend_home(Worker *worker) {
+  Arena *home = worker->home;
+  worker->home = NULL;
+  if (!home || worker->crew->size == 1 || !arena_wants_spare(home))
+    return;
+  worker->number = NO_TASK;
+  crew_wake(worker->crew);
+  arena_prepare_spare(home);
+}
+
 /* --- With the lock held --- */
 
 static bool has_task_to_claim(const Crew *crew) {
@@ -116,6 +132,8 @@ static void do_task(Worker *worker, double deadline) {
     claim_task(worker);
   lock_release(&worker->crew->lock);
   bool finished = task_run(worker, deadline);
+  if (finished)
+    tend_home(worker);
   lock_acquire(&worker->crew->lock);
   if (finished)
     retire_task(worker);

@@ -51,6 +51,7 @@ typedef struct Worker {
   const Link *link;  /* where its batch is */
   struct Fork *fork; /* the latest that it has to come back to */
   Arena scratch;
+  Arena *home; /* the last that its task asked for, or NULL */
   Buffer room;
   Buffer entries; /* for the journal */
   Error error;

@@ -17,8 +17,7 @@ void grouping_start(Grouping *grouping, Host *host, const KeyLayout *layout, boo
   grouping_free(grouping);
   grouping->layout = layout;
   grouping->table = key_table_make(host);
-  for (unsigned worker = 0; worker < MAX_THREADS; worker++)
-    grouping->homes[worker] = arena_make(&host->memory);
+  homes_init(&grouping->homes, &host->memory);
   grouping->keeps_keys = keeps_keys;
   grouping->keys = store_make(host, layout->count);
   grouping->first_origin = 0;
@@ -26,8 +25,7 @@ void grouping_start(Grouping *grouping, Host *host, const KeyLayout *layout, boo
 
 void grouping_free_table(Grouping *grouping) {
   key_table_free(&grouping->table);
-  for (unsigned worker = 0; worker < MAX_THREADS; worker++)
-    arena_free(&grouping->homes[worker]);
+  homes_free(&grouping->homes);
 }
 
 void grouping_free(Grouping *grouping) {
@@ -74,7 +72,7 @@ Status grouping_add(Task *task, Grouping *grouping, Batch *batch, Members *membe
   if (!(members->groups = ARENA_ARRAY(task->scratch, uint32_t, batch->count)))
     return ERR_MEMORY;
   TRY(keys_encode(grouping->layout, batch, task->room, &keys));
-  keys_prepare_home(&keys, &grouping->homes[task->worker]);
+  keys_prepare_home(&keys, task_home(task, &grouping->homes));
   TRY(turn_take(task, &grouping->adding));
   uint32_t known = grouping->table.count;
   TRY(key_table_add(&grouping->table, &keys, members->groups));

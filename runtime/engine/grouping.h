@@ -2,6 +2,7 @@
 #ifndef LIMPA_ENGINE_GROUPING_H
 #define LIMPA_ENGINE_GROUPING_H
 
+#include "engine/homes.h"
 #include "engine/operator.h"
 #include "kernels/aggregate.h"
 
@@ -21,7 +22,7 @@ typedef struct Members {
 typedef struct Grouping {
   const KeyLayout *layout;
   KeyTable table;
-  Arena homes[MAX_THREADS]; /* by worker, for the texts of long keys */
+  Homes homes; /* for the texts of long keys */
   bool keeps_keys;
   Store keys; /* if it keeps them: the key cells and the origin of each group's first row */
   Origin first_origin; /* in their place, where there are no key columns */

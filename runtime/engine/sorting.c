@@ -6,7 +6,8 @@ Status task_add_entries(Task *task, Sorting *sorting, const SortEntry *entries, 
   Sorter *sorter = &sorting->sorter;
   TRY(turn_take(task, &sorting->adding));
   uint32_t first = sorter->count;
-  TRY(sorter_extend(sorter, count, task->error));
+  TRY(sorter_extend(sorter, count, sorting->homes ? task_home(task, sorting->homes) : NULL,
+                    task->error));
   for (uint32_t i = 0; i < count; i++)
     *sorter_entry(sorter, first + i) = entries[i];
   turn_give(task, &sorting->adding);

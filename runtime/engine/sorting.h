@@ -3,11 +3,12 @@
 #ifndef LIMPA_ENGINE_SORTING_H
 #define LIMPA_ENGINE_SORTING_H
 
-#include "engine/operator.h"
+#include "engine/homes.h"
 #include "kernels/sort.h"
 
 typedef struct Sorting {
   Sorter sorter;
+  Homes *homes; /* for the entries, if they may last as long as those; else NULL */
   Turn adding, dealing;
 } Sorting;
 

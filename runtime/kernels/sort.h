@@ -38,8 +38,10 @@ Sorter sorter_make(Host *host);
 /* Frees the entries; the sorter can be used again. A zeroed sorter may be freed. */
 void sorter_free(Sorter *sorter);
 
-/* Adds room for `count` entries, which the caller fills in. Keys' tails must outlive the sorter. */
-Status sorter_extend(Sorter *sorter, uint64_t count, Error *error);
+/* Adds room for `count` entries, which the caller fills in. Keys' tails must outlive the sorter.
+ *
+ * New pages come from `home`, unless that is NULL. */
+Status sorter_extend(Sorter *sorter, uint64_t count, Arena *home, Error *error);
 
 static inline SortEntry *sorter_entry(const Sorter *sorter, uint32_t position) {
   return BUFFER_ITEMS(&sorter->pages, SortEntry *)[position / SORT_PAGE] + position % SORT_PAGE;

@@ -1,6 +1,7 @@
 /* removeDuplicates. Keeping the first row of each key needs one pass: a row stays if its key is
  * new. Anything else takes a first pass to elect each key's survivor by its row number, and then
  * reads the input again, so no row is ever held. */
+#include "engine/homes.h"
 #include "engine/journal.h"
 #include "engine/reading.h"
 #include "kernels/kept_cell.h"
@@ -25,7 +26,7 @@ typedef struct Candidate {
 
 typedef struct State {
   KeyTable table;
-  Arena texts[MAX_THREADS]; /* of its long keys, by worker */
+  Homes texts;              /* of its long keys */
   Buffer bars;              /* by key id: the first word of its candidate's order */
   Buffer candidates, sizes; /* by key id; sizes only if they are needed */
   Buffer tails;             /* by key id, where orders are long: the room for the candidate's */
@@ -190,7 +191,7 @@ static Status identify(Task *task, Batch *batch, Identities *found) {
   State *state = task->step->state;
   Keys keys;
   TRY(encode_keys(task, batch, &keys, &found->ids));
-  keys_prepare_home(&keys, &state->texts[task->worker]);
+  keys_prepare_home(&keys, task_home(task, &state->texts));
   TRY(turn_take(task, &state->adding));
   found->keys_before = state->table.count;
   TRY(key_table_add(&state->table, &keys, found->ids));
@@ -201,8 +202,7 @@ static Status identify(Task *task, Batch *batch, Identities *found) {
 
 static void forget_keys(State *state) {
   key_table_free(&state->table);
-  for (unsigned worker = 0; worker < MAX_THREADS; worker++)
-    arena_free(&state->texts[worker]);
+  homes_free(&state->texts);
 }
 
 static Status hold_elections(Task *task, Batch *batch) {
@@ -246,8 +246,7 @@ static Status prepare(Step *step, Error *error) {
   State *state = step->state;
   if (step->phase == 0) {
     state->table = key_table_make(step->host);
-    for (unsigned worker = 0; worker < step->workers; worker++)
-      state->texts[worker] = arena_make(&step->host->memory);
+    homes_init(&state->texts, &step->host->memory);
     state->candidates = state->tails = state->bars = state->sizes = state->survivors =
         buffer_make(&step->host->memory);
     return config->elects ? step_read(step, 0, hold_elections) : OK;

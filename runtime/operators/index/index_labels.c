@@ -37,7 +37,7 @@ static Status enter_labels(Task *task, Batch *batch) {
   TRY(order_labels(((const Index *)task->step->config)->order, &page, &keys));
   SortEntry *entries = ARENA_ARRAY(task->scratch, SortEntry, page.count);
   for (uint32_t row = 0; entries && row < page.count; row++) {
-    TRY(order_keep(&keys[row], &state->tails[task->worker]));
+    TRY(order_keep(&keys[row], task_home(task, &state->tails)));
     entries[count] = (SortEntry){keys[row], {.number = groups[row]}};
     count += !cell_is_missing(grouping->layout->columns->spelling, page.columns[0].cells[row]);
   }
@@ -66,8 +66,7 @@ static Status place_labels(Task *task, Batch *batch) {
 
 static void free_sorting(IndexState *state) {
   sorter_free(&state->sorting.sorter);
-  for (unsigned worker = 0; worker < MAX_THREADS; worker++)
-    arena_free(&state->tails[worker]);
+  homes_free(&state->tails);
 }
 
 enum { ENTER, DEAL, PLACE, SORT_PHASES };
@@ -90,8 +89,7 @@ Status labels_start(Step *step, Error *error) {
   const Index *index = step->config;
   IndexState *state = step->state;
   state->sorting.sorter = sorter_make(step->host);
-  for (unsigned worker = 0; worker < step->workers; worker++)
-    state->tails[worker] = arena_make(&step->host->memory);
+  homes_init(&state->tails, &step->host->memory);
   state->labels = ARENA_ZEROED(&step->arena, Labels, index->columns.count);
   state->gauges = gauges_make(step, index->counts, false);
   if (!state->labels || !state->gauges)

@@ -2,6 +2,7 @@
 #ifndef LIMPA_OPERATORS_INDEX_INDEX_LABELS_H
 #define LIMPA_OPERATORS_INDEX_INDEX_LABELS_H
 
+#include "engine/homes.h"
 #include "engine/measure.h"
 #include "engine/sorting.h"
 
@@ -29,7 +30,7 @@ typedef struct IndexState {
   Gauge *gauges;
   uint32_t column; /* whose labels are being sorted */
   Sorting sorting;
-  Arena tails[MAX_THREADS];
+  Homes tails;
   Turn placing;
 } IndexState;
 

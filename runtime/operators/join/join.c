@@ -1,6 +1,7 @@
 /* join: holds the right input's rows by key, and streams the left past them. The right rows that an
  * outer join keeps without a match follow, in their own order. */
 #include "engine/blend.h"
+#include "engine/homes.h"
 #include "engine/journal.h"
 #include "engine/pieces.h"
 #include "engine/reading.h"
@@ -17,7 +18,7 @@ typedef struct RightRow {
 } RightRow;
 
 typedef struct JoinState {
-  Arena kept[MAX_THREADS]; /* by worker: packed rows */
+  Homes kept; /* packed rows */
   KeyTable keys;
   Buffer rows, row_keys; /* a RightRow and a key's id for each row of the right input */
   Buffer firsts, lasts;  /* by key: its rows */
@@ -100,14 +101,14 @@ static Status hold(Task *task, Batch *batch) {
   Slice packed = SLICE("");
   if (join->needs_rows) {
     TRY(batch_project(&held, join->held.items, join->held.count));
-    TRY(rows_pack(&held, task->room, &state->kept[task->worker], &packed));
+    TRY(rows_pack(&held, task->room, task_home(task, &state->kept), &packed));
   }
   Keys keys;
   TRY(keys_encode(&join->keys[RIGHT], batch, task->room, &keys));
   uint32_t *ids = ARENA_ARRAY(task->scratch, uint32_t, batch->count);
   if (!ids)
     return ERR_MEMORY;
-  keys_prepare_home(&keys, &state->kept[task->worker]);
+  keys_prepare_home(&keys, task_home(task, &state->kept));
   TRY(turn_take(task, &state->building));
   TRY(key_table_add(&state->keys, &keys, ids));
   TRY(join->needs_rows ? add_rows(task, batch, ids, (const Row *)packed.bytes) : OK);
@@ -117,8 +118,7 @@ static Status hold(Task *task, Batch *batch) {
 
 static Status start_holding(Step *step, JoinState *state) {
   Memory *memory = &step->host->memory;
-  for (unsigned worker = 0; worker < step->workers; worker++)
-    state->kept[worker] = arena_make(memory);
+  homes_init(&state->kept, memory);
   state->keys = key_table_make(step->host);
   state->left_keys = key_table_make(step->host);
   state->rows = state->row_keys = state->firsts = state->lasts = buffer_make(memory);
@@ -320,8 +320,7 @@ static Status end(Step *step, Error *error) {
 
 static void close_join(Step *step) {
   JoinState *state = step->state;
-  for (unsigned worker = 0; worker < MAX_THREADS; worker++)
-    arena_free(&state->kept[worker]);
+  homes_free(&state->kept);
   key_table_free(&state->keys);
   key_table_free(&state->left_keys);
   buffer_free(&state->rows);

@@ -24,7 +24,7 @@ static Status add_groups(Task *task, Batch batch, const uint32_t *ids, uint32_t 
   TRY(sort_keys(task, &batch, &((const Sort *)task->step->config)->group_order, &keys));
   for (uint32_t i = 0; i < count; i++) {
     entries[i] = (SortEntry){keys[i], {.number = known + i}};
-    TRY(order_keep(&entries[i].key, &state->kept[task->worker]));
+    TRY(order_keep(&entries[i].key, task_home(task, &state->kept)));
   }
   return task_add_entries(task, &state->groups, entries, count);
 }
@@ -44,7 +44,7 @@ static Status identify_groups(Task *task, Batch *batch, uint32_t *ids, uint32_t 
 
 static Status keep_all(Task *task, Batch *batch, const OrderKey *keys, const uint32_t *groups) {
   SortState *state = task->step->state;
-  Arena *kept = &state->kept[task->worker];
+  Arena *kept = task_home(task, &state->kept);
   Slice packed;
   TRY(rows_pack(batch, task->room, kept, &packed));
   state->bytes += packed.size;
@@ -135,9 +135,9 @@ static Status deal_rows(Task *task, Batch *batch) {
 /* The change log lists the rows that a limit removes, so for it they are all kept until the end. */
 static Status start_reading(Step *step, SortState *state) {
   uint64_t limit = ((const Sort *)step->config)->limit;
-  for (unsigned worker = 0; worker < step->workers; worker++)
-    state->kept[worker] = arena_make(&step->host->memory);
+  homes_init(&state->kept, &step->host->memory);
   state->rows.sorter = sorter_make(step->host);
+  state->rows.homes = &state->kept;
   state->groups.sorter = sorter_make(step->host);
   state->group_ids = key_table_make(step->host);
   if (limit < UINT32_MAX && !step_logs_changes(step))
@@ -155,7 +155,7 @@ static Status prepare(Step *step, Error *error) {
     return start_reading(step, state);
   case ENTER_BEST:
     key_table_free(&state->group_ids);
-    TRY(sorter_extend(rows, state->best.count, error));
+    TRY(sorter_extend(rows, state->best.count, NULL, error));
     return step_tasks(step, state->best.count > 0 ? sorter_pages(rows) : 0, enter_best);
   case DEAL_GROUPS:
     return step_deal_entries(step, &state->groups, groups->count * sizeof(OrderKey), deal_groups);
@@ -174,8 +174,7 @@ static Status prepare(Step *step, Error *error) {
 
 static void close_sort(Step *step) {
   SortState *state = step->state;
-  for (unsigned worker = 0; worker < MAX_THREADS; worker++)
-    arena_free(&state->kept[worker]);
+  homes_free(&state->kept);
   sorter_free(&state->rows.sorter);
   sorter_free(&state->groups.sorter);
   key_table_free(&state->group_ids);

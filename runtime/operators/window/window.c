@@ -1,6 +1,7 @@
 /* A window call in order. The first pass keeps only each row's sort key and operand. These are
  * sorted, a frame slides over them, and the second pass gives each row its result by its number. */
 #include "operators/window/window.h"
+#include "engine/homes.h"
 #include "engine/quantities.h"
 #include "engine/sorting.h"
 
@@ -13,8 +14,8 @@ typedef struct WindowState {
   uint32_t count;
   OrderKey last_key;
   Ranking ranking;
-  Cell *results;            /* by row; zeroed where `otherwise` applies */
-  Arena texts[MAX_THREADS]; /* by worker: first the tails of keys, then results */
+  Cell *results; /* by row; zeroed where `otherwise` applies */
+  Homes texts;   /* first the tails of keys, then results */
   RowCounter rows;
   Turn placing;
 } WindowState;
@@ -33,7 +34,7 @@ static Status add_entries(Task *task, Batch *batch) {
   TRY(task_number_rows(task, &state->rows, batch->count, &first));
   for (uint32_t row = 0; row < batch->count; row++) {
     entries[row] = (SortEntry){keys[row], {.number = first + row}};
-    TRY(order_put_group(&entries[row].key, members.groups[row], &state->texts[task->worker]));
+    TRY(order_put_group(&entries[row].key, members.groups[row], task_home(task, &state->texts)));
   }
   return task_add_entries(task, &state->sorting, entries, batch->count);
 }
@@ -102,7 +103,7 @@ static Status rank_places(Task *task, Batch *batch) {
         next_rank(state, ((const Window *)task->step->config)->rank_mode, place);
   turn_give(task, &state->slider.sliding);
   for (uint32_t place = places.first; place < places.end; place++)
-    TRY(cell_of_integer(&state->texts[task->worker], ranks[place - places.first],
+    TRY(cell_of_integer(task_home(task, &state->texts), ranks[place - places.first],
                         &state->results[state->slider.bounds.order[place]]));
   return OK;
 }
@@ -110,7 +111,7 @@ static Status rank_places(Task *task, Batch *batch) {
 static Status aggregate_places(Task *task, Batch *batch) {
   (void)batch;
   WindowState *state = task->step->state;
-  return slider_results(task, &state->slider, places_of(task), &state->texts[task->worker],
+  return slider_results(task, &state->slider, places_of(task), task_home(task, &state->texts),
                         state->results);
 }
 
@@ -119,15 +120,13 @@ static Status aggregate_places(Task *task, Batch *batch) {
 static void free_sorting(WindowState *state) {
   grouping_free(&state->grouping);
   sorter_free(&state->sorting.sorter);
-  for (unsigned worker = 0; worker < MAX_THREADS; worker++)
-    arena_free(&state->texts[worker]);
+  homes_free(&state->texts);
 }
 
 static Status start_reading(Step *step, const Window *window, WindowState *state) {
   grouping_start(&state->grouping, step->host, &window->keys, false);
   state->sorting.sorter = sorter_make(step->host);
-  for (unsigned worker = 0; worker < step->workers; worker++)
-    state->texts[worker] = arena_make(&step->host->memory);
+  homes_init(&state->texts, &step->host->memory);
   TRY(slider_init(&state->slider, step));
   return step_read(step, 0, consume);
 }
@@ -135,7 +134,7 @@ static Status start_reading(Step *step, const Window *window, WindowState *state
 static Status start_sliding(Step *step, const Window *window, WindowState *state) {
   free_sorting(state);
   slider_start(&state->slider, window, state->count);
-  if (!(state->results = ARENA_ARRAY(&state->texts[0], Cell, state->count)))
+  if (!(state->results = ARENA_ARRAY(state->texts.arenas, Cell, state->count)))
     return ERR_MEMORY;
   return step_tasks(step, parts_for(state->count, PLACES_PER_TASK),
                     window->ranks ? rank_places : aggregate_places);
