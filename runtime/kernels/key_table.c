@@ -151,7 +151,6 @@ static inline uint32_t *in_array(uint32_t *array, uint32_t size, const uint32_t 
 
 /* Widens the array if most of a sample of the slots would fit, with some room beyond them. */
 static Status widen_array(KeyTable *table) {
-
   size_t most = (size_t)table->count * PLACES_PER_KEY, last = 0, fitting = 0, seen = 0;
   if (table->slots_used < FEWEST_FOR_ARRAY)
     return OK;

@@ -18,17 +18,14 @@ typedef struct Config {
   bool duplicates; /* gives the rows that were removed */
 } Config;
 
-/* The best row so far of one key. The rest of its order is in `bars` and `tails`. */
-typedef struct Candidate {
-  uint64_t second_word;
-  uint64_t row;
-} Candidate;
-
+/* Each key has a candidate: its best row so far. Most orders fit one word, so the buffers for the
+ * rest of them grow only as far as needed. */
 typedef struct State {
   KeyTable table;
   Homes texts;              /* of its long keys */
   Buffer bars;              /* by key id: the first word of its candidate's order */
-  Buffer candidates, sizes; /* by key id; sizes only if they are needed */
+  Buffer candidates, sizes; /* by key id: row numbers; and sizes, only if they are needed */
+  Buffer second_words;      /* by key id, of the candidate's order */
   Buffer tails;             /* by key id, where orders are long: the room for the candidate's */
   Buffer survivors;         /* a bit for each row */
   Turn adding;
@@ -126,8 +123,9 @@ static uint32_t find_contenders(uint64_t *bars, const uint32_t *ids, const Order
 static OrderKey order_of_candidate(const State *state, uint32_t id) {
   const KeptCell *tails = BUFFER_ITEMS(&state->tails, KeptCell);
   bool has_tail = id < BUFFER_COUNT(&state->tails, KeptCell) && tails[id].size > 0;
+  bool has_second = id < BUFFER_COUNT(&state->second_words, uint64_t);
   return (OrderKey){{~BUFFER_ITEMS(&state->bars, uint64_t)[id],
-                     BUFFER_ITEMS(&state->candidates, Candidate)[id].second_word},
+                     has_second ? BUFFER_ITEMS(&state->second_words, uint64_t)[id] : 0},
                     has_tail ? (const void *)tails[id].bytes : NULL};
 }
 
@@ -148,16 +146,26 @@ static Status keep_tail(Step *step, uint32_t id, OrderKey order) {
   return kept_cell_take_tail(kept, &order, &step->arena);
 }
 
+static inline Status keep_order(Step *step, uint32_t id, OrderKey order) {
+  State *state = step->state;
+  BUFFER_ITEMS(&state->bars, uint64_t)[id] = ~order.head[0];
+  if (order.head[1] != 0 && id >= BUFFER_COUNT(&state->second_words, uint64_t))
+    TRY(buffer_extend(&state->second_words, state->bars.size));
+  if (id < BUFFER_COUNT(&state->second_words, uint64_t))
+    BUFFER_ITEMS(&state->second_words, uint64_t)[id] = order.head[1];
+  return order.tail || state->tails.size > 0 ? keep_tail(step, id, order) : OK;
+}
+
 /* With no sort keys, `orders` is NULL and the row's place decides. */
 static Status elect(Step *step, const uint32_t *ids, const OrderKey *orders, const uint32_t *rows,
                     uint32_t count) {
   State *state = step->state;
   bool later_wins = ((const Config *)step->config)->keep == KEEP_LAST;
-  size_t known = BUFFER_COUNT(&state->candidates, Candidate),
+  size_t known = BUFFER_COUNT(&state->candidates, uint64_t),
          keys = BUFFER_COUNT(&state->bars, uint64_t);
-  TRY(buffer_reserve(&state->candidates, (keys - known) * sizeof(Candidate)));
-  state->candidates.size = keys * sizeof(Candidate);
-  Candidate *candidates = BUFFER_ITEMS(&state->candidates, Candidate);
+  TRY(buffer_reserve(&state->candidates, (keys - known) * sizeof(uint64_t)));
+  state->candidates.size = keys * sizeof(uint64_t);
+  uint64_t *candidates = BUFFER_ITEMS(&state->candidates, uint64_t);
   for (uint32_t i = 0; i < count; i++) {
     if (i + LOOKAHEAD < count && ids[rows[i + LOOKAHEAD]] != NO_KEY)
       prefetch(&candidates[ids[rows[i + LOOKAHEAD]]]);
@@ -167,10 +175,8 @@ static Status elect(Step *step, const uint32_t *ids, const OrderKey *orders, con
     if (id == NO_KEY) {
       TRY(mark_survivor(state, state->counter.rows + row));
     } else if (is_new || (orders ? beats_candidate(state, id, &orders[row]) : later_wins)) {
-      OrderKey order = orders ? orders[row] : (OrderKey){.tail = NULL};
-      TRY(order.tail || state->tails.size > 0 ? keep_tail(step, id, order) : OK);
-      candidates[id] = (Candidate){order.head[1], state->counter.rows + row};
-      BUFFER_ITEMS(&state->bars, uint64_t)[id] = ~order.head[0];
+      candidates[id] = state->counter.rows + row;
+      TRY(keep_order(step, id, orders ? orders[row] : (OrderKey){.tail = NULL}));
     }
   }
   return OK;
@@ -236,7 +242,7 @@ static Status mark_survivors(Task *task, Batch *batch) {
   TRY(turn_take(task, &state->counter.turn));
   for (size_t id = first; id < min_size(first + CANDIDATES_PER_TASK, state->table.count); id++)
     if (!only_unique || BUFFER_ITEMS(&state->sizes, uint64_t)[id] == 1)
-      TRY(mark_survivor(state, BUFFER_ITEMS(&state->candidates, Candidate)[id].row));
+      TRY(mark_survivor(state, BUFFER_ITEMS(&state->candidates, uint64_t)[id]));
   return OK;
 }
 
@@ -247,8 +253,8 @@ static Status prepare(Step *step, Error *error) {
   if (step->phase == 0) {
     state->table = key_table_make(step->host);
     homes_init(&state->texts, &step->host->memory);
-    state->candidates = state->tails = state->bars = state->sizes = state->survivors =
-        buffer_make(&step->host->memory);
+    state->candidates = state->second_words = state->tails = state->bars = state->sizes =
+        state->survivors = buffer_make(&step->host->memory);
     return config->elects ? step_read(step, 0, hold_elections) : OK;
   }
   if (step->phase == 1) {
@@ -256,6 +262,7 @@ static Status prepare(Step *step, Error *error) {
     return step_tasks(step, parts_for(state->table.count, CANDIDATES_PER_TASK), mark_survivors);
   }
   buffer_free(&state->candidates);
+  buffer_free(&state->second_words);
   buffer_free(&state->bars);
   buffer_free(&state->tails);
   arena_free(&step->arena);
@@ -337,6 +344,7 @@ static void close_state(Step *step) {
   State *state = step->state;
   forget_keys(state);
   buffer_free(&state->candidates);
+  buffer_free(&state->second_words);
   buffer_free(&state->bars);
   buffer_free(&state->tails);
   buffer_free(&state->sizes);

@@ -5,25 +5,16 @@
 #include "engine/journal.h"
 #include "engine/pieces.h"
 #include "engine/reading.h"
-#include "kernels/key_table.h"
 #include "operators/join/join_plan.h"
+#include "operators/join/right_rows.h"
 #include "table/encode.h"
-
-#define NO_ROW NO_KEY
-
-typedef struct RightRow {
-  const Row *row;
-  uint32_t size; /* of its text, where it can be read without a cache miss */
-  uint32_t next; /* with the same key */
-} RightRow;
 
 typedef struct JoinState {
   Homes kept; /* packed rows */
   KeyTable keys;
-  Buffer rows, row_keys; /* a RightRow and a key's id for each row of the right input */
-  Buffer firsts, lasts;  /* by key: its rows */
-  bool has_repeats;
-  atomic_bool *matched; /* by key, where the right's other rows are wanted */
+  RightRows right;
+  Buffer row_keys;      /* by right row, where those that match nothing are wanted */
+  atomic_bool *matched; /* then also: by key */
   KeyTable left_keys;   /* where they must not repeat */
   Buffer left_origins;  /* by id in left_keys */
   Turn building, checking;
@@ -60,35 +51,19 @@ static Status blank_key_markers(Task *task, Batch *batch, Side side) {
 
 /* --- Holding the right input --- */
 
-static Status link_row(Task *task, Batch *batch, uint32_t row, uint32_t key, uint32_t number) {
-  JoinState *state = task->step->state;
-  if (key == BUFFER_COUNT(&state->firsts, uint32_t)) {
-    TRY(buffer_append(&state->firsts, &number, sizeof number));
-    return buffer_append(&state->lasts, &number, sizeof number);
-  }
-  uint32_t *last = BUFFER_ITEMS(&state->lasts, uint32_t) + key;
-  RightRow *before = BUFFER_ITEMS(&state->rows, RightRow) + *last;
-  if (((const Join *)task->step->config)->is_unique[RIGHT])
-    return fail_repeat(task, batch, row, RIGHT, before->row->origin);
-  if (((const Join *)task->step->config)->takes_first_match)
-    return OK;
-  before->next = *last = number;
-  state->has_repeats = true;
-  return OK;
-}
-
 static Status add_rows(Task *task, Batch *batch, const uint32_t *ids, const Row *packed) {
   const Join *join = task->step->config;
   JoinState *state = task->step->state;
-  size_t first = BUFFER_COUNT(&state->rows, RightRow);
-  if (first + batch->count >= NO_ROW)
+  RightRows *right = &state->right;
+  if ((size_t)right_rows_count(right) + batch->count >= NO_ROW)
     return FAIL(task->error, ERR_DATA, "the right input of a join may have at most %u rows",
                 NO_ROW - 1);
   for (uint32_t row = 0; row < batch->count; row++) {
-    TRY(buffer_append(&state->rows, &(RightRow){packed, row_text_size(packed), NO_ROW},
-                      sizeof(RightRow)));
-    if (ids[row] != NO_KEY)
-      TRY(link_row(task, batch, row, ids[row], (uint32_t)first + row));
+    bool repeats = ids[row] < right_rows_keys(right);
+    if (repeats && join->is_unique[RIGHT])
+      return fail_repeat(task, batch, row, RIGHT,
+                         right_row(right, right_first_of(right, ids[row]))->origin);
+    TRY(right_rows_add(right, packed, repeats && join->takes_first_match ? NO_KEY : ids[row]));
     packed = row_after(packed, join->held.count);
   }
   return join->keeps_right ? buffer_append(&state->row_keys, ids, batch->count * sizeof *ids) : OK;
@@ -121,8 +96,8 @@ static Status start_holding(Step *step, JoinState *state) {
   homes_init(&state->kept, memory);
   state->keys = key_table_make(step->host);
   state->left_keys = key_table_make(step->host);
-  state->rows = state->row_keys = state->firsts = state->lasts = buffer_make(memory);
-  state->left_origins = buffer_make(memory);
+  state->right = right_rows_make(memory);
+  state->row_keys = state->left_origins = buffer_make(memory);
   return step_read(step, RIGHT, hold);
 }
 
@@ -131,7 +106,7 @@ static Status prepare(Step *step, Error *error) {
   JoinState *state = step->state;
   if (step->phase == 0)
     return start_holding(step, state);
-  buffer_free(&state->lasts);
+  right_rows_seal(&state->right);
   if (!((const Join *)step->config)->keeps_right)
     return OK;
   state->matched = ARENA_ZEROED(&step->arena, atomic_bool, state->keys.count);
@@ -201,18 +176,18 @@ typedef struct Pairing {
 /* Lists the pairs of the next piece, at most `room`, and gives how many. */
 static uint32_t list_pairs(Task *task, Pairing *pairing, uint32_t left_count, uint32_t room,
                            uint32_t *lefts, const Row **rights) {
-  const RightRow *held = BUFFER_ITEMS(&((JoinState *)task->step->state)->rows, RightRow);
+  RightRows right = ((JoinState *)task->step->state)->right;
   uint32_t count = 0, left = pairing->left, *matches = pairing->matches;
   for (size_t size = 0, most = piece_bytes(task); left < left_count && count < room && size < most;
        count++) {
-    RightRow right = matches[left] == NO_ROW ? (RightRow){.next = NO_ROW} : held[matches[left]];
     lefts[count] = left;
-    rights[count] = right.row;
-    size += right.size + (pairing->lines ? pairing->lines[left].size : 0);
-    if (right.next == NO_ROW)
+    rights[count] = right_row(&right, matches[left]);
+    size += right_size_of(&right, rights[count]) + (pairing->lines ? pairing->lines[left].size : 0);
+    uint32_t next = right_next_of(&right, matches[left]);
+    if (next == NO_ROW)
       left++;
     else
-      matches[left] = right.next;
+      matches[left] = next;
   }
   pairing->left = left;
   return count;
@@ -236,13 +211,10 @@ static Status pair_piece(Task *task, Batch *piece, void *cursor, bool *is_last) 
 }
 
 static Status pair_rows(Task *task, Batch *batch, uint32_t *ids) {
-  const JoinState *state = task->step->state;
-  const uint32_t *firsts = BUFFER_ITEMS(&state->firsts, uint32_t);
-  /* Where each right row has a key of its own, the key's id is the row's number. */
-  bool is_one_each = state->keys.count == BUFFER_COUNT(&state->rows, RightRow);
-  for (uint32_t row = 0; !is_one_each && row < batch->count; row++)
-    ids[row] = ids[row] == NO_KEY ? NO_ROW : firsts[ids[row]];
-  if (!state->has_repeats)
+  const RightRows *right = &((const JoinState *)task->step->state)->right;
+  for (uint32_t row = 0; right_rows_are_chained(right) && row < batch->count; row++)
+    ids[row] = right_first_of(right, ids[row]);
+  if (!right->has_repeats)
     return task_make_pieces(task, batch, pair_piece, &(Pairing){.matches = ids});
   Pairing *pairing = ARENA_ARRAY(task->scratch, Pairing, 1);
   const Slice *lines = encode_lines(batch, task->room);
@@ -285,10 +257,10 @@ static Status leftover_piece(Task *task, Batch *piece, void *cursor, bool *is_la
   uint32_t count = 0;
   for (size_t size = 0; leftovers->next < leftovers->end && size < piece_bytes(task);) {
     uint32_t key = BUFFER_ITEMS(&state->row_keys, uint32_t)[leftovers->next];
-    RightRow right = BUFFER_ITEMS(&state->rows, RightRow)[leftovers->next++];
+    const Row *row = right_row(&state->right, leftovers->next++);
     if (key == NO_KEY || !state->matched[key]) {
-      rows[count++] = right.row;
-      size += right.size;
+      rows[count++] = row;
+      size += right_size_of(&state->right, row);
     }
   }
   *is_last = leftovers->next == leftovers->end;
@@ -298,7 +270,7 @@ static Status leftover_piece(Task *task, Batch *piece, void *cursor, bool *is_la
 }
 
 static Status produce(Task *task, Batch *batch) {
-  size_t count = BUFFER_COUNT(&((JoinState *)task->step->state)->rows, RightRow);
+  size_t count = right_rows_count(&((JoinState *)task->step->state)->right);
   size_t first = task->index * PIECE_ROWS;
   Leftovers leftovers = {(uint32_t)first, (uint32_t)min_size(first + PIECE_ROWS, count)};
   return task_make_pieces(task, batch, leftover_piece, &leftovers);
@@ -323,10 +295,8 @@ static void close_join(Step *step) {
   homes_free(&state->kept);
   key_table_free(&state->keys);
   key_table_free(&state->left_keys);
-  buffer_free(&state->rows);
+  right_rows_free(&state->right);
   buffer_free(&state->row_keys);
-  buffer_free(&state->firsts);
-  buffer_free(&state->lasts);
   buffer_free(&state->left_origins);
 }
 
