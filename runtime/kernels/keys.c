@@ -126,9 +126,15 @@ static Status plain_view(const KeyLayout *layout, Batch *batch, Batch *view) {
   return OK;
 }
 
+static inline bool is_short_ascii(Slice text) {
+  uint64_t high = truth_bits((Truths16)load16(text.bytes) < 0) |
+                  (uint64_t)truth_bits((Truths16)load16(text.bytes + 16) < 0) << 16;
+  return text.size <= 32 && (high & ((1ULL << text.size) - 1)) == 0;
+}
+
 static Status compose(Slice *texts, uint32_t count, Arena *scratch) {
   for (uint32_t row = 0; row < count; row++)
-    if (text_may_need_composing(texts[row]))
+    if (!is_short_ascii(texts[row]) && text_may_need_composing(texts[row]))
       TRY(text_compose(texts[row], scratch, &texts[row]));
   return OK;
 }
@@ -225,13 +231,27 @@ Status keys_encode(const KeyLayout *layout, Batch *batch, Buffer *room, Keys *ke
   return OK;
 }
 
+/* The word of 9 to 16 digits, or 0 for other text. Counting each digit as one more than it is keeps
+ * those with leading zeros apart. */
+static inline uint64_t long_numeral_word(Slice text) {
+  const uint64_t ones = 0x0101010101010101;
+  unsigned unused = 8 * (16 - (unsigned)text.size);
+  uint64_t front = (load_word(text.bytes) ^ ASCII_ZEROS) << unused;
+  uint64_t back = load_word(text.bytes + text.size - 8) ^ ASCII_ZEROS;
+  if (bytes_over_nine(front) | bytes_over_nine(back))
+    return 0;
+  return LONG_NUMERAL | (value_of_eight_digits(front + (ones << unused)) * 100000000 +
+                         value_of_eight_digits(back + ones));
+}
+
 static inline uint64_t word_of(Slice text, uint64_t seed) {
   if (text.size < 8)
     return short_word(text.bytes, text.size);
-  /* Eight bytes are their own word unless the last could be taken for a size, or for LONG_KEY. */
-  if (text.size == 8 && (uint8_t)(text.bytes[7] - 8) < 0xFF - 8)
+  /* Eight bytes are their own word unless the last could be taken for a size or a tag. */
+  if (text.size == 8 && (uint8_t)(text.bytes[7] - 8) < (LONG_NUMERAL >> 56) - 8)
     return load_word(text.bytes);
-  return XXH3_64bits_withSeed(text.bytes, text.size, seed) | LONG_KEY | 1;
+  uint64_t word = text.size - 9 < 8 ? long_numeral_word(text) : 0;
+  return word ? word : XXH3_64bits_withSeed(text.bytes, text.size, seed) | LONG_KEY | 1;
 }
 
 Status keys_of_texts(const Slice *texts, uint32_t count, uint64_t seed, Arena *scratch,

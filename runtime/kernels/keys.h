@@ -27,7 +27,8 @@ typedef struct KeyLayout {
   uint64_t seed;
 } KeyLayout;
 
-/* A key of up to 8 bytes is its word. A longer one's word is a hash with the top byte all ones. */
+/* A key of up to 8 bytes or 16 digits is its word. Any other's is a hash, tagged as LONG_KEY. */
+#define LONG_NUMERAL (0xFEULL << 56)
 #define LONG_KEY (0xFFULL << 56)
 #define ABSENT_KEY LONG_KEY
 

@@ -89,34 +89,87 @@ static void fill_bins(Bins bins, SortEntry *entries, SortEntry *spare, uint32_t 
   memcpy(entries, spare, count * sizeof *entries);
 }
 
-/* Sorts all but runs of FEW_ENTRIES. Each level narrows the heads' range at least 32 times, which
- * bounds the depth. */
-static Status radix_sort(SortEntry *entries, SortEntry *spare, uint32_t count, Arena *scratch) {
-  Bins bins = lay_out_bins(entries, count);
-  if (bins.count == 1) {
-    merge_sort(entries, spare, count);
+/* Room to work in, and how often the heads may still be replaced by later bytes. */
+typedef struct Workspace {
+  SortEntry *spare;
+  Arena *scratch;
+  unsigned looks_left;
+} Workspace;
+
+static Status sort_run(SortEntry *entries, uint32_t count, Workspace work);
+
+/* How many bytes all the tails begin with. False if that is the whole of each. */
+static bool tails_differ(const SortEntry *entries, uint32_t count, size_t *shared) {
+  Slice prefix = order_tail(&entries->key);
+  size_t longest = prefix.size;
+  for (uint32_t i = 1; i < count; i++) {
+    Slice tail = order_tail(&entries[i].key);
+    longest = max_size(longest, tail.size);
+    prefix.size = min_size(prefix.size, tail.size);
+    if (prefix.size > 0 && memcmp(prefix.bytes, tail.bytes, prefix.size) != 0)
+      prefix.size = slice_shared_start(prefix, tail);
+  }
+  *shared = prefix.size;
+  return prefix.size < longest;
+}
+
+static void take_head_from_tail(OrderKey *key, size_t skipped) {
+  Slice rest = slice_after(order_tail(key), skipped);
+  uint64_t words[2] = {0};
+  memcpy(words, rest.bytes, min_size(rest.size, sizeof words));
+  key->head[0] = __builtin_bswap64(words[0]);
+  key->head[1] = __builtin_bswap64(words[1]);
+}
+
+/* For entries with one head, such as addresses on one site. The bytes where they begin to differ
+ * stand in for it. */
+static Status sort_by_tails(SortEntry *entries, uint32_t count, Workspace work) {
+  size_t shared;
+  if (!tails_differ(entries, count, &shared))
+    return OK;
+  if (work.looks_left-- == 0) {
+    merge_sort(entries, work.spare, count);
     return OK;
   }
-  ArenaMark mark = arena_mark(scratch);
-  uint32_t *ends = ARENA_ZEROED(scratch, uint32_t, bins.count + 1);
+  OrderKey real = entries->key;
+  for (uint32_t i = 0; i < count; i++)
+    take_head_from_tail(&entries[i].key, shared);
+  Status status = sort_run(entries, count, work);
+  for (uint32_t i = 0; i < count; i++)
+    memcpy(entries[i].key.head, real.head, sizeof real.head);
+  return status;
+}
+
+/* Sorts all but runs of FEW_ENTRIES. Each level narrows the heads' range at least 32 times, which
+ * bounds the depth. */
+static Status radix_sort(SortEntry *entries, uint32_t count, Workspace work) {
+  Bins bins = lay_out_bins(entries, count);
+  if (bins.count == 1)
+    return sort_by_tails(entries, count, work);
+  ArenaMark mark = arena_mark(work.scratch);
+  uint32_t *ends = ARENA_ZEROED(work.scratch, uint32_t, bins.count + 1);
   if (!ends)
     return ERR_MEMORY;
-  fill_bins(bins, entries, spare, count, ends);
+  fill_bins(bins, entries, work.spare, count, ends);
   for (uint32_t bin = 0, start = 0; bin < bins.count; start = ends[bin++])
     if (ends[bin] - start > FEW_ENTRIES)
-      TRY(radix_sort(entries + start, spare, ends[bin] - start, scratch));
-  arena_rewind(scratch, mark);
+      TRY(radix_sort(entries + start, ends[bin] - start, work));
+  arena_rewind(work.scratch, mark);
+  return OK;
+}
+
+static Status sort_run(SortEntry *entries, uint32_t count, Workspace work) {
+  TRY(count > FEW_ENTRIES ? radix_sort(entries, count, work) : OK);
+  insertion_sort(entries, count);
   return OK;
 }
 
 Status sort_entries(SortEntry *entries, uint32_t count, Arena *scratch) {
-  if (count > FEW_ENTRIES) {
-    ArenaMark mark = arena_mark(scratch);
-    SortEntry *spare = ARENA_ARRAY(scratch, SortEntry, count);
-    TRY(spare ? radix_sort(entries, spare, count, scratch) : ERR_MEMORY);
-    arena_rewind(scratch, mark);
-  }
-  insertion_sort(entries, count);
+  enum { MOST_LOOKS = 4 };
+  ArenaMark mark = arena_mark(scratch);
+  SortEntry *spare = ARENA_ARRAY(scratch, SortEntry, count);
+  TRY(spare ? sort_run(entries, count, (Workspace){spare, scratch, MOST_LOOKS}) : ERR_MEMORY);
+  arena_rewind(scratch, mark);
   return OK;
 }
 

@@ -7,8 +7,11 @@
 
 enum { VALUES = 200000, BATCH = 700, BATCHES = 600, KEY_SIZE = 32 };
 
-/* Serial numbers; the same with zeros before them; words; long keys; and all of those mixed. */
-static const char *const FORMATS[] = {"%u", "%07u", "k%u", "a long key %u"};
+/* Serial numbers; the same with zeros before them; words; long keys; long numbers that differ only
+ * in their zeros or in a byte that is no digit; and all of those mixed. */
+static const char *const FORMATS[] = {"%u",          "%07u",       "k%u",   "a long key %u",
+                                      "%09u",        "%016u",      "%017u", "9999999999%u",
+                                      "%u:00000000", "00000000:%u"};
 enum { MIXED = COUNT_OF(FORMATS) };
 
 typedef struct Trial {
@@ -25,7 +28,8 @@ static bool make_keys(Trial *trial, size_t shape, uint32_t most, uint32_t *value
   for (int row = 0; texts && bytes && row < BATCH; row++, bytes += KEY_SIZE) {
     values[row] = (uint32_t)random_below(shape, trial->draws++, most);
     const char *format = FORMATS[shape == MIXED ? values[row] % MIXED : shape];
-    texts[row] = (Slice){bytes, (size_t)snprintf(bytes, KEY_SIZE, format, values[row])};
+    uint32_t number = shape == MIXED ? values[row] / MIXED : values[row];
+    texts[row] = (Slice){bytes, (size_t)snprintf(bytes, KEY_SIZE, format, number)};
   }
   return texts && bytes && keys_of_texts(texts, BATCH, 1, &trial->scratch, keys) == OK;
 }

@@ -62,6 +62,21 @@ describe("sort", function()
     end
   end)
 
+  it("orders texts that part only after several long stretches in common", function()
+    local generator, texts = support.random(5), {}
+    for row = 1, 3000 do
+      texts[row] = "t"
+      for _ = 1, generator:integer(1, 8) do
+        texts[row] = texts[row] .. ("/"):rep(20) .. generator:pick { "a", "a", "b" }
+      end
+    end
+    local data = dr.fromColumns { v = texts }
+    table.sort(texts)
+    support.eachSetting(function()
+      assert.same(texts, data:sort({ sortKeys = "v" }):column "v")
+    end)
+  end)
+
   it("keeps the input's order when every key is the same", function()
     local input = naive.random(support.random(1), { rows = 9000, columns = { id = "id" } })
     local data = csv(input.text):addSequence { field = "same", step = 0 }
