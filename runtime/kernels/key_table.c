@@ -116,15 +116,21 @@ static inline uint32_t guess_long_key(Slots slots, uint64_t word) {
   return slot->word == word && word > LONG_KEY ? slot->number : 0;
 }
 
+static inline void prefetch_home(Slots slots, uint64_t word) {
+  const KeySlot *home = &slots.items[home_of(slots, word)];
+  prefetch(home);
+  prefetch((const char *)(home + 5) - 1);
+}
+
 /* Finding a long key takes three loads that wait on each other, so each is started in turn. */
 static inline __attribute__((always_inline)) void look_ahead(const KeyTable *table, Slots slots,
                                                              const Keys *keys, size_t row) {
   if (slots.mask >> CACHED_BITS == 0 || row + FARTHEST >= keys->count)
     return;
   const uint64_t *words = keys->words + row;
-  const KeySlot *home = &slots.items[home_of(slots, words[FARTHEST])];
-  prefetch(home);
-  prefetch((const char *)(home + 3) - 1);
+  prefetch_home(slots, words[FARTHEST]);
+  if (table->old_slots)
+    prefetch_home(old_slots_of(table), words[FARTHEST]);
   if (!keys->texts)
     return;
   uint32_t number = guess_long_key(slots, words[FARTHEST - LOOKAHEAD]);
