@@ -26,6 +26,12 @@ describe("reading JSON", function()
     assert.equal(2, dr.read(path, { lines = false }):count())
   end)
 
+  it("takes an array on a later line for a bad record", function()
+    support.fails(function()
+      dr.read(support.file("mixed.jsonl", '{"a":1}\n[1,2]\n')):count()
+    end, "line 2", "must be an object", 'onError = "reject"')
+  end)
+
   it("keeps each value's spelling and type", function()
     local record = '{"id":730000000000000000000021,"zip":"81195","v":1.10,"e":-2E+3,"s":"",'
       .. '"n":null,"t":true,"f":false,"q":"a\\"b\\\\c\\n\\u0001é"}\n'
