@@ -6,6 +6,7 @@
 ---@field version string
 ---@field dataset_metatable table
 ---@field glob fun(pattern: string): string[]?, string?, string?
+---@field real_path fun(path: string): string?
 ---@field allow_readers fun()
 ---@field dialect fun(data: limpa.Dataset): table, table
 ---@field findings fun(run: limpa.CoreRun): string[][]

@@ -1,4 +1,5 @@
 /* What readers and writers need of the core, besides their operators. */
+#include <limits.h>
 #include <stdlib.h>
 
 #include "base/files.h"
@@ -24,7 +25,7 @@ static int fetch_and_push(lua_State *L, Fetch fetch, lua_CFunction push) {
   return status == OK ? 1 : push_failure(L, status, NULL, &error);
 }
 
-/* --- Globs --- */
+/* --- Paths --- */
 
 static bool is_file(const Host *host, const char *path) {
   File file = 0;
@@ -65,6 +66,16 @@ static Status find_paths(Host *host, const char *pattern, Buffer *paths, Error *
 /* glob(pattern): the sorted paths that match. */
 static int glob(lua_State *L) {
   return fetch_and_push(L, find_paths, push_paths);
+}
+
+/* real_path(path): the one name of what is at the path, or nil if nothing is or the host has files
+ * of its own. */
+static int real_path(lua_State *L) {
+  const char *path = luaL_checkstring(L, 1);
+  char real[PATH_MAX];
+  bool is_known = binding_session(L)->host.files == system_files() && realpath(path, real);
+  lua_pushstring(L, is_known ? real : NULL);
+  return 1;
 }
 
 /* --- Files of settings, such as fillClean's rules --- */
@@ -138,6 +149,7 @@ static int allow_readers(lua_State *L) {
 }
 
 const luaL_Reg files_functions[] = {{"glob", glob},
+                                    {"real_path", real_path},
                                     {"read_small_file", read_small_file},
                                     {"allow_readers", allow_readers},
                                     {NULL, NULL}};

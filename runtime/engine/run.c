@@ -133,16 +133,6 @@ size_t run_place_of(const Step *step) {
   return step->own->place;
 }
 
-void run_mark_upstream(const Run *run, const Step *step, bool *marks) {
-  memset(marks, 0, steps_count(&run->steps) * sizeof *marks);
-  marks[step->own->place] = true;
-  for (size_t place = step->own->place + 1; place-- > 0;) {
-    const Step *marked = steps_items(&run->steps)[place];
-    for (uint32_t i = 0; marks[place] && i < marked->node->input_count; i++)
-      marks[marked->inputs[i]->own->place] = true;
-  }
-}
-
 Progress run_progress(Run *run) {
   const Crew *crew = &run->crew;
   return (Progress){run->pass_label, crew->done, crew->total, crew->rows, run->legs};

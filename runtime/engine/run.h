@@ -37,9 +37,6 @@ size_t run_place_of(const Step *step);
 /* The step of one of the roots, or NULL past the last. */
 Step *run_root(const Run *run, uint32_t root);
 
-/* Marks the steps that feed `step`, itself included, in an array as long as run_steps'. */
-void run_mark_upstream(const Run *run, const Step *step, bool *marks);
-
 typedef struct Progress {
   const char *step;     /* the label of the step that the current pass starts from */
   uint64_t done, total; /* in the source's own units; `total` is 0 if unknown */

@@ -133,7 +133,6 @@ void step_zero_counters(Step *step) {
 static void close_step(Step *step) {
   if (step->own->op->close)
     step->own->op->close(step);
-  step_forget_record(step);
   arena_free(&step->arena);
 }
 
@@ -143,6 +142,8 @@ Status steps_fall_back(Steps *steps, Step *step) {
   if (!state)
     return ERR_MEMORY;
   close_step(step);
+  if (step->recording)
+    step_forget_record(step);
   step->own->op = fallback;
   step->own->prepared = step->own->has_begun = false;
   step->own->overflowed_at = 0;
@@ -151,7 +152,7 @@ Status steps_fall_back(Steps *steps, Step *step) {
   step->arena = arena_make(&step->host->memory);
   step->phase = 0;
   step->streams = fallback->transform ? step->node->streams : 0;
-  step->recording = step->fell_back = true;
+  step->fell_back = true;
   step_zero_counters(step);
   return OK;
 }
@@ -160,6 +161,7 @@ void steps_free(Steps *steps) {
   for (size_t place = steps_count(steps); place-- > 0;) {
     Step *step = steps_items(steps)[place];
     close_step(step);
+    step_forget_record(step);
     buffer_free(&step->result);
     step->node->runs--;
     node_release(step->node);

@@ -15,7 +15,8 @@ typedef struct Steps {
 Status steps_init(Steps *steps, struct Run *run, const Crew *crew, Node *const *roots,
                   uint32_t count);
 
-/* Drops all that the step has done, and makes its operator its node's fallback. */
+/* Drops all that the step has done, and makes its operator its node's fallback. The counts and
+ * journals of a whole flow stay, as other steps may be reading them. */
 Status steps_fall_back(Steps *steps, Step *step);
 
 /* Empties the step's counts and journals. */

@@ -104,6 +104,7 @@ static Status send_through(Worker *worker, Batch *batch) {
   return worker->fork == known ? send_on(worker, batch) : OK;
 }
 
+/* A branch that has had enough of the task's pieces gets empty ones, so that it cannot fail. */
 static Status take_branch(Worker *worker, Fork *fork) {
   enter_link(worker, fork->branch);
   fork->branch = fork->branch->end;
@@ -112,6 +113,8 @@ static Status take_branch(Worker *worker, Fork *fork) {
   Batch copy;
   TRY(task_check(&worker->task));
   TRY(piece_copy(&fork->batch, &copy));
+  if (task_has_given_enough(&worker->task))
+    TRY(batch_reset(&copy, 0, copy.width, NULL));
   return send_through(worker, &copy);
 }
 
@@ -144,7 +147,7 @@ static void note_outcome(Worker *worker, Status status) {
  * pause inside an operator, so one that may have to does not go on to wait there for a turn that an
  * earlier task holds through all its pieces. It waits here. */
 static bool finish_forks(Worker *worker, const Fork *floor, double deadline) {
-  for (Fork *fork; (fork = worker->fork) != floor;) {
+  for (Fork *fork; (fork = worker->fork) && fork != floor;) {
     enter_link(worker, fork->link);
     if (fork->make && isfinite(deadline) &&
         !turn_await(worker, &fork->link->step->own->pieces_turn, deadline))

@@ -96,9 +96,41 @@ describe("writeAll", function()
     end)
   end)
 
+  it("lists rejects in their own order, whatever the other outputs read first", function()
+    local left = support.csv("a\n1\nleft,over\n", { onError = "reject" })
+    local right = support.csv("a\n1\nright,over\n", { onError = "reject" })
+    local both = dr.unionAll(left, right)
+    checkAgainstWrites { right, both.rejects, both:changes() }
+    local rejects = dr.unionAll(right, both.rejects)
+    assert.same({ dr.null, "left,over", "right,over" }, rejects:column "text")
+  end)
+
+  it("keeps the change log of a step that spills only when it flows again", function()
+    local function customers(count, keys)
+      local lines = { "id,key" }
+      for id = 1, count do
+        lines[id + 1] = ("%d,customer-number-%d"):format(id, id % keys)
+      end
+      return dr.read(support.file("in.csv", table.concat(lines, "\n")))
+    end
+    finally(function()
+      dr.configure { memoryLimit = "1GB" }
+    end)
+    dr.configure { memoryLimit = "3MB" }
+    support.withSettings({ threads = 1, batchBytes = 2048 }, function()
+      local once = customers(30000, 8000):removeDuplicates { groupKeys = "key" }
+      local changes = once:changes()
+      for crowd = 2000, 6000, 2000 do
+        local crowded = once:join(customers(crowd, crowd), { joinKeys = "key" })
+        checkAgainstWrites { changes, crowded, changes }
+      end
+    end)
+  end)
+
   it("gives the error of the first output that has one", function()
     support.eachSetting(function()
-      local data = support.csv("a,b\n" .. ("1,1\n"):rep(9) .. "1,x\n" .. ("1,1\n"):rep(99) .. "y,1\n")
+      local data =
+        support.csv("a,b\n" .. ("1,1\n"):rep(9) .. "1,x\n" .. ("1,1\n"):rep(99) .. "y,1\n")
       local late = data:deriveFields { derivedFields = "a + 1 as c" }
       local early = data:deriveFields { derivedFields = "b + 1 as c" }
       local folder = support.folder()
@@ -120,6 +152,53 @@ describe("writeAll", function()
     end)
   end)
 
+  it("does not fail past a limit among the many rows that a join makes of one batch", function()
+    local paired = support.csv("a\n1\nx\n"):join(support.csv(numbers(9000)), { joinMode = "CROSS" })
+    local first = paired:deriveFields { derivedFields = "a + 1 as b" }:limitRows { count = 3 }
+    checkAgainstWrites { first, paired }
+  end)
+
+  describe("given one file twice", function()
+    local one, two, folder = support.csv "a\n1\n", support.csv "a\n2\n", nil
+
+    before_each(function()
+      folder = support.folder()
+      support.shell("mkdir sub && ln -s . link", { folder = folder })
+    end)
+
+    local function write(first, firstOptions, second, secondOptions)
+      dr.writeAll {
+        { one, folder .. "/" .. first, firstOptions },
+        { two, folder .. "/" .. second, secondOptions },
+      }
+    end
+
+    local function refuses(words, ...)
+      local ok, problem = pcall(write, ...)
+      assert.is_false(ok)
+      support.contains(problem, words)
+      assert.same({ "link", "sub" }, support.list(folder))
+    end
+
+    it("refuses to lose an output, however the path is spelled", function()
+      refuses("both go to", "a.csv", nil, "sub/../a.csv")
+      refuses("both go to", "new/a.csv", nil, "link/new/./a.csv")
+      refuses("both go to", "a.db", { table = "t" }, "a.db", { format = "csv" })
+      refuses('the table "A"', "a.db", nil, "link/a.db", { table = "A" })
+      refuses('the sheet "sheet1"', "a.xlsx", nil, "./a.xlsx", { sheet = "sheet1" })
+    end)
+
+    it("puts their sheets in one workbook", function()
+      write("a.xlsx", { sheet = "one" }, "link/a.xlsx", { sheet = "two" })
+      assert.same({ 1 }, dr.read(folder .. "/a.xlsx", { sheet = "one" }):column "a")
+      assert.same({ 2 }, dr.read(folder .. "/a.xlsx", { sheet = "two" }):column "a")
+    end)
+
+    it("writes both to a device", function()
+      dr.writeAll { { one, "/dev/null" }, { two, "/dev/null" } }
+    end)
+  end)
+
   it("does not mix the outputs that go to standard output", function()
     local result = support.script [[
       dr.configure{batchBytes = 16}
@@ -132,7 +211,8 @@ describe("writeAll", function()
     local data = dr.read(support.file("in.csv", numbers(6e5)))
     local once = data:removeDuplicates()
     local datasets = { once, data, once:limitRows { count = 9 }, data:sort { sortKeys = "key" } }
-    local roomy, tight = outputsIn(support.folder(), datasets), outputsIn(support.folder(), datasets)
+    local roomy, tight =
+      outputsIn(support.folder(), datasets), outputsIn(support.folder(), datasets)
     dr.writeAll(roomy)
     dr.configure { memoryLimit = "32MB" }
     finally(function()

@@ -5,40 +5,68 @@ local plan = require "limpa.plan"
 local sources = require "limpa.sources"
 local targets = require "limpa.targets"
 
----A path without the spellings that change nothing: `./` and doubled slashes.
+-- These writers put several outputs in one file, and refuse two for the same sheet or table.
+local SHARES_FILES = { writeExcel = true, writeSQLite = true }
+
+---A name that all spellings of a path share, whether or not the file exists yet.
 ---@param path string
 ---@return string
-local function plain(path)
-  local parts = { path:match "^/" }
+local function identify(path)
+  local name = path:find "^/" and "" or core.real_path "." or "."
   for part in path:gmatch "[^/]+" do
-    parts[#parts + 1] = part ~= "." and part or nil
+    local longer = part == "." and name or name .. "/" .. part
+    name = core.real_path(longer) or longer
   end
-  return table.concat(parts, "/")
+  return name
 end
 
----@param output any
----@param where string
----@return limpa.Dataset sink
----@return string place what no other output may write
-local function make_sink(output, where)
-  if type(output) ~= "table" or not core.is_dataset(output[1]) then
+---A stream takes one output after another, and loses none.
+---@param path string
+---@return boolean
+local function is_stream(path)
+  return path == "-" or (path:find "^/dev/[^/]+$" or path:find "^/dev/fd/") ~= nil
+end
+
+---@class limpa.Output
+---@field number integer
+---@field path string
+---@field writer string
+---@field options table
+
+---@param given any
+---@param number integer
+---@return limpa.Output
+local function check_output(given, number)
+  local where = "writeAll: output " .. number
+  if type(given) ~= "table" or not core.is_dataset(given[1]) then
     plan.fail("%s must be {data, path, options}", where)
   end
-  local path = sources.check_path(output[2], where .. "'s path")
-  local name, all = formats.writer(path, options.check({ formats.option }, output[3], where, true))
-  local part = tostring(all.table or all.sheet):lower()
-  return targets.sink(name, output[1], path, all), plain(path) .. "\0" .. part
+  local path = sources.check_path(given[2], where .. "'s path")
+  local writer, all = formats.writer(path, options.check({ formats.option }, given[3], where, true))
+  return { number = number, path = path, writer = writer, options = all }
+end
+
+---The path as the first output to its file spells it, which is how writers find each other.
+---@param output limpa.Output
+---@param firsts table<string, limpa.Output> by file; it is added to
+---@return string
+local function claim_file(output, firsts)
+  local file = identify(output.path)
+  local first = firsts[file] or output
+  if first ~= output and not (first.writer == output.writer and SHARES_FILES[first.writer]) then
+    plan.fail("writeAll: outputs %d and %d both go to %s", first.number, output.number, output.path)
+  end
+  firsts[file] = first
+  return first.path
 end
 
 ---@param outputs any[]
 local function build(outputs)
-  local sinks, taken = {}, {}
-  for number, output in ipairs(outputs) do
-    local sink, place = make_sink(output, "writeAll: output " .. number)
-    if taken[place] and output[2] ~= "-" then
-      plan.fail("writeAll: outputs %d and %d both go to %s", taken[place], number, output[2])
-    end
-    sinks[number], taken[place] = sink, number
+  local sinks, firsts = {}, {}
+  for number, given in ipairs(outputs) do
+    local output = check_output(given, number)
+    local path = is_stream(output.path) and output.path or claim_file(output, firsts)
+    sinks[number] = targets.sink(output.writer, given[1], path, output.options)
   end
   if #sinks > 0 then
     plan.run(sinks)

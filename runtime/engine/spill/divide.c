@@ -118,7 +118,7 @@ static Status make_plan(Step *step, Divided *divided) {
   TRY(make_part(step, divided, inputs));
   if (!(divided->keeper = node_create(whole->session, &keeper, &divided->part, 1)))
     return ERR_MEMORY;
-  divided->keeper->audits = step->audits;
+  divided->keeper->audits = step->recording ? step->audits : 0;
   return OK;
 }
 
@@ -176,6 +176,8 @@ static Status add_record(Step *step, Divided *divided, const Step *part, Error *
   const Share *last = share_of(divided, divided->partitions.input_count - 1);
   for (uint32_t i = 0; i < step->node->counter_count; i++)
     step->counters[i] += part->counters[i];
+  if (!step->recording)
+    return OK;
   step->counts.cells_changed += part->counts.cells_changed;
   step->counts.rows_rejected += part->counts.rows_rejected;
   step->counts.rows_matched += last->first_page == 0 ? part->counts.rows_matched : 0;
@@ -299,6 +301,7 @@ static bool should_rejoin(const Step *step) {
     rejoining += steps[i] != step && steps[i]->fell_back && steps[i]->streams > 0;
   return step->node->division.extends_rows && !step_logs_changes(step) && rejoining < MOST_AT_ONCE;
 }
+
 static Status set_up(Step *step, Divided *divided, Error *error) {
   const Node *node = step->node;
   divided->rejoins = should_rejoin(step);
@@ -328,7 +331,8 @@ static Status prepare(Step *step, Error *error) {
   if (divided->has_failed)
     return FAIL(error, ERR_DATA, "%s", divided->failure.message);
   partitions_free_rows(&divided->partitions);
-  return divided->journal++ < JOURNAL_KINDS ? step_tasks(step, UNTIL_STOPPED, merge_journal) : OK;
+  bool has_journal_to_merge = step->recording && divided->journal++ < JOURNAL_KINDS;
+  return has_journal_to_merge ? step_tasks(step, UNTIL_STOPPED, merge_journal) : OK;
 }
 
 static Status begin(Step *step, Error *error) {

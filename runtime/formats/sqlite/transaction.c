@@ -28,6 +28,15 @@ static Transaction *transaction_of(const Step *other, const Step *step, const ch
   return strcmp(database_file(&transaction->database), file) == 0 ? transaction : NULL;
 }
 
+static Status check_tables_differ(const Step *step, const Step *other, Error *error) {
+  const Option *options = &step->node->options;
+  const char *table = option_string(options, "table");
+  if (sqlite3_stricmp(table, option_string(&other->node->options, "table")) != 0)
+    return OK;
+  return FAIL(error, ERR_USAGE, "two outputs go to the table \"%s\" of %s; name another table",
+              text_excerpt(slice_of(table)).text, option_string(options, "target"));
+}
+
 Status transaction_join(Step *step, Error *error) {
   Partner *partner = step_partner(step);
   Transaction *own = &partner->own;
@@ -35,9 +44,11 @@ Status transaction_join(Step *step, Error *error) {
   const char *file = database_file(&own->database);
   size_t count = 0;
   Step *const *steps = run_steps(step->run, &count);
-  for (size_t i = 0; i < count && !partner->transaction; i++) {
+  for (size_t i = 0; i < count; i++) {
     own->is_read |= step_reads_database(steps[i], file);
-    partner->transaction = transaction_of(steps[i], step, file);
+    Transaction *begun = transaction_of(steps[i], step, file);
+    TRY(begun ? check_tables_differ(step, steps[i], error) : OK);
+    partner->transaction = begun ? begun : partner->transaction;
   }
   if (partner->transaction) {
     database_close(&own->database);

@@ -53,20 +53,38 @@ static Status plan(Node *node, Error *error) {
   return OK;
 }
 
+static Status list_pages_of(Step *step, const Step *writer) {
+  JournalPage next = {step_journal(writer, ((const Config *)step->config)->kind), 0,
+                      writer->node->label};
+  for (; next.page < store_pages(next.store); next.page++)
+    TRY(buffer_append(step->state, &next, sizeof next));
+  return OK;
+}
+
+typedef struct Visit {
+  const Step *step;
+  uint32_t next_input;
+} Visit;
+
+/* Depth first from the input, since the run's own order of steps depends on its other outputs. */
 static Status list_pages(Step *step, const Step *input) {
-  size_t count;
-  Step *const *steps = run_steps(step->run, &count);
-  bool *is_upstream = ARENA_ARRAY(&step->arena, bool, count);
-  if (!is_upstream)
+  bool *is_listed = ARENA_ZEROED(&step->arena, bool, run_place_of(input) + 1);
+  Visit *stack = ARENA_ARRAY(&step->arena, Visit, input->node->depth + 1);
+  if (!is_listed || !stack)
     return ERR_MEMORY;
-  run_mark_upstream(step->run, input, is_upstream);
   Buffer *pages = step->state;
   *pages = buffer_make(&step->host->memory);
-  for (size_t i = 0; i < count; i++) {
-    JournalPage next = {step_journal(steps[i], ((const Config *)step->config)->kind), 0,
-                        steps[i]->node->label};
-    for (; is_upstream[i] && next.page < store_pages(next.store); next.page++)
-      TRY(buffer_append(pages, &next, sizeof next));
+  stack[0] = (Visit){input, 0};
+  for (size_t depth = 1; depth > 0;) {
+    Visit *top = &stack[depth - 1];
+    if (is_listed[run_place_of(top->step)]) {
+      depth--;
+    } else if (top->next_input < top->step->node->input_count) {
+      stack[depth++] = (Visit){top->step->inputs[top->next_input++], 0};
+    } else {
+      is_listed[run_place_of(top->step)] = true;
+      TRY(list_pages_of(step, top->step));
+    }
   }
   step->tasks = BUFFER_COUNT(pages, JournalPage);
   return OK;
