@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from run import HERE, PEER, Command, Run, input_folder, measure, median
+from run import HERE, PEER, Command, Run, input_folder, measure
 
 SUITE = HERE / "suites" / "main"
 JOBS: Command = [HERE / "job.lua", SUITE / "jobs.lua"]
@@ -21,7 +21,9 @@ MOST_MEMORY, MOST_SLOWDOWN, LEAST_LEAD, MOST_GROWTH = 1.25, 2, 2, 13
 
 
 def repeat(command: Command, out: Path, runs: int) -> Run:
-    return median([measure(command, out) for _ in range(runs)])
+    """The least time, as a first run may wait for a virtual machine's host to give it pages."""
+    timings = [measure(command, out) for _ in range(runs)]
+    return min(timings)._replace(megabytes=max(run.megabytes for run in timings))
 
 
 def time_duckdb(job: str, data: Path, out: Path, runs: int) -> Run | None:
@@ -65,7 +67,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--limit", type=int, default=256, help="in MB")
     parser.add_argument("--scale", type=float, default=10, help="10 is 2.3 to 3.3 GB a job")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--runs", type=int, default=1)
+    parser.add_argument("--runs", type=int, default=2)
     parser.add_argument("--limpa", required=True, help="the executable")
     parser.add_argument("--cache", type=Path, required=True, help="where the input is kept")
     return parser.parse_args()
