@@ -4,7 +4,9 @@ local profile = require "limpa.profile"
 return {
   topic = "Auditing",
   summary = "Runs the plan, and gives a row for each column: its statistics, and what looks wrong.",
-  details = "`count` is the values that are not `missing`. `min`, `max`, `mean`, `stddev` and the "
+  details = "Its columns are `field`, `kind`, `histogram`, `mode`, `commonest`, `padded`, "
+    .. "`dateSpellings`, `strayExamples`, `problems` and the following. "
+    .. "`count` is the values that are not `missing`. `min`, `max`, `mean`, `stddev` and the "
     .. "quartiles `q1`, `median` and `q3` leave the `strays` out. `outliers` lie beyond the "
     .. "quartiles by more than 1.5 times their distance. `caseVariants` is how many `distinct` "
     .. "values would go if letter case were ignored. `shapes` have A for a letter and 9 for a "

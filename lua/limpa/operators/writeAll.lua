@@ -77,6 +77,8 @@ end
 return {
   topic = "Reading and writing",
   summary = "Writes several outputs in one run; the files appear after all have succeeded.",
+  details = "Outputs that share steps share one reading of the input, where they can. Only the "
+    .. "sheets of a workbook and the tables of a database may go to the same file.",
   inputs = 0,
   arguments = {
     {

@@ -64,7 +64,7 @@ return {
   },
   {
     signature = "mode(x)",
-    summary = "The commonest value; of several, the lowest.",
+    summary = "The commonest value; of several, the lowest. It is spelled as in its last row.",
     example = "mode(x)",
     gives = "30",
     form = { aggregate = "mode" },
