@@ -141,6 +141,18 @@ describe("the suggested script", function()
     )
   end)
 
+  it("converts decimal commas, and the groups of digits that lean on them", function()
+    assert.equal(
+      "id,paid,stock\n007,-1250,2900\n008,45.9,12\n",
+      (cleansed "id;paid;stock\n007;-1.250,00;2.900\n008;45,9;12\n")
+    )
+    assert.equal(
+      "paid,stock\n1.5,2900\n2.25,12\n",
+      (cleansed "paid;stock\n1,5 €;2.900\n2,25 €;12\n")
+    )
+    assert.equal("a,b\n1.10,2.900\n", (cleansed "a,b\n1.10,2.900\n"))
+  end)
+
   it("only offers what could lose meaning or would fail", function()
     local input = 'mass,flat,zip,land,day,paid\n5 kg,12A,02134,NA,03/04/2021,"$1,234"\n'
       .. '300 g,14A,02135,pt,05/06/2021,"$2,345"\n7 kg,9A,1 m,PT,07/08/2021,"$3,456"\n'

@@ -84,10 +84,35 @@ local function has_odd_dates(portrait)
     and (shapes[2] ~= nil or not shapes[1].text:find "^9999%-99%-")
 end
 
+---@param portrait limpa.Portrait
+---@param test fun(shape: string): any
+---@return boolean
+local function has_number_shaped(portrait, test)
+  local has_numbers = portrait.kind == "number" or profile.hides_numbers(portrait)
+  for _, shape in ipairs(has_numbers and portrait.shapes or {}) do
+    if test(shape.text) then
+      return true
+    end
+  end
+  return false
+end
+
+---@param shape string
+local function has_decimal_comma(shape)
+  return #(shape:match "9,(9+)[^9.,]*$" or "999") ~= 3
+end
+
+---Beside decimal commas `2.900` is 2900, and would read as 2.9 once they alone were converted.
+---@param shape string
+local function leans_on_commas(shape)
+  return shape:find "," or shape:find "%.999$"
+end
+
 ---Suggests the one conversion that suits a column, if any does.
 ---@param portrait limpa.Portrait
+---@param uses_commas boolean some column of the table has decimal commas
 ---@param add fun(action: string, is_safe: any, reason: string, rule: table?)
-local function suggest_conversion(portrait, add)
+local function suggest_conversion(portrait, uses_commas, add)
   local units = portrait.units
   if portrait.doubt then
     add(portrait.kind == "number" and "toNumber" or "toDate", false, portrait.doubt)
@@ -96,6 +121,8 @@ local function suggest_conversion(portrait, add)
     local reason = units[1] and "strips " .. profile.listed(units) or "numbers written as text"
     local is_safe = (units[1] or portrait.kind == "number") and is_one_known_unit(units)
     add("toNumber", is_safe, reason, leaving(left))
+  elseif uses_commas and has_number_shaped(portrait, leans_on_commas) then
+    add("toNumber", true, "spelled " .. profile.listed(portrait.shapes), leaving(portrait.strays))
   elseif has_odd_dates(portrait) then
     add("toDate", true, "spelled " .. profile.listed(portrait.shapes), leaving(portrait.strays))
   elseif portrait.caseVariants > 0 then
@@ -104,8 +131,9 @@ local function suggest_conversion(portrait, add)
 end
 
 ---@param portrait limpa.Portrait
+---@param uses_commas boolean
 ---@return limpa.Suggestion[]
-local function suggestions_for(portrait)
+local function suggestions_for(portrait, uses_commas)
   local list = {}
   local function add(action, is_safe, reason, rule)
     rule = rule or {}
@@ -115,7 +143,7 @@ local function suggestions_for(portrait)
   if portrait.padded > 0 then
     add("trimWhitespace", true, screen.counted(portrait.padded, "padded value"))
   end
-  suggest_conversion(portrait, add)
+  suggest_conversion(portrait, uses_commas, add)
   if portrait.markers > 0 and not profile.hides_numbers(portrait) then
     local markers = { "NA", "N/A", "#N/A", "NaN", "null", "None", "\\N", "-" }
     add(
@@ -249,9 +277,12 @@ end
 ---@param data limpa.Dataset
 ---@return limpa.Suggestion[]
 local function all_suggestions(found, data)
-  local suggestions, conversions = {}, {}
+  local suggestions, conversions, uses_commas = {}, {}, false
   for _, portrait in ipairs(found) do
-    for _, suggestion in ipairs(suggestions_for(portrait)) do
+    uses_commas = uses_commas or has_number_shaped(portrait, has_decimal_comma)
+  end
+  for _, portrait in ipairs(found) do
+    for _, suggestion in ipairs(suggestions_for(portrait, uses_commas)) do
       suggestions[#suggestions + 1] = suggestion
       local converts = suggestion.is_safe and suggestion.rule.action ~= "trimWhitespace"
       conversions[#conversions + 1] = converts and suggestion or nil

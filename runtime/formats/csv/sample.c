@@ -1,5 +1,6 @@
 #include "formats/csv/sample.h"
 
+#include "values/amount.h"
 #include "values/survey.h"
 
 enum { MAX_TITLE_ROWS = 40 };
@@ -148,16 +149,31 @@ bool sample_row_is_padded(const SampleRow *row) {
   return row->used > 1;
 }
 
+/* Whether most of a column's values are such as `1,50 €`. */
+static bool holds_comma_amounts(const Sample *sample, uint32_t first_row, uint32_t column) {
+  uint32_t amounts = 0, values = 0;
+  for (uint32_t row = first_row; row < sample->count; row++) {
+    Amount amount;
+    Slice text = value_at(sample, row, column);
+    values += text.size > 0;
+    amounts += text.size > 0 && amount_parse(text, MARK_COMMA, &amount);
+  }
+  return 2 * amounts > values;
+}
+
 bool sample_has_decimal_commas(const Sample *sample, uint32_t first_row) {
   uint32_t width = first_row < sample->count ? sample->rows[first_row].width : 0;
   for (uint32_t column = 0; column < width; column++) {
-    bool has_comma = false;
-    for (uint32_t row = first_row; row < sample->count && !has_comma; row++) {
+    bool has_comma = false, in_figure = false;
+    for (uint32_t row = first_row; row < sample->count && !in_figure; row++) {
       const SampleRow *each = &sample->rows[row];
       Slice text = column < each->width ? each->cells[column].text : SLICE("");
-      has_comma = text.size > 0 && memchr(text.bytes, ',', text.size) && is_figure(text);
+      if (text.size > 0 && memchr(text.bytes, ',', text.size)) {
+        has_comma = true;
+        in_figure = is_figure(text);
+      }
     }
-    if (!has_comma)
+    if (!in_figure && !(has_comma && holds_comma_amounts(sample, first_row, column)))
       continue;
     Survey survey;
     survey_init(&survey, NULL);
