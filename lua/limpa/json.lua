@@ -103,7 +103,8 @@ function json.read(path)
   end
   local _, line_ends = source:sub(1, result.position - 1):gsub("\n", "")
   local found = core.excerpt(source:sub(result.position):match "^[^\r\n]*")
-  local message = '%s, line %d: this is not valid JSON; expected %s at "%s"'
+  local message = "%s, line %d: this is not valid JSON; expected %s at %s"
+  found = result.position > #source and "the end of the file" or '"' .. found .. '"'
   return plan.fail(message, core.excerpt(path), line_ends + 1, result.what, found)
 end
 

@@ -20,6 +20,22 @@ typedef struct Mark {
   const char *charset;
 } Mark;
 
+typedef struct Signature {
+  const char *bytes, *meaning;
+} Signature;
+
+enum { SIGNATURE_SIZE = 16 };
+
+static const Signature signatures[] = {
+    {"\x1F\x8B\x08", "is compressed with gzip; set compression = \"gzip\""},
+    {"\x28\xB5\x2F\xFD", "is compressed with zstd; set compression = \"zstd\""},
+    {"\3757zXZ", "is compressed with xz; unpack it first"},
+    {"BZh91AY&SY", "is compressed with bzip2; unpack it first"},
+    {"PK\3\4", "is a zip archive; unpack it first, or for a workbook set format = \"xlsx\""},
+    {"\xD0\xCF\x11\xE0\xA1\xB1", "is an old or encrypted Office file; save it as .xlsx or CSV"},
+    {"SQLite format 3", "is a database; set format = \"sqlite\""},
+    {"PAR1\x15", "is Parquet, which Limpa does not read; save it as CSV"}};
+
 static const Compression compressions[] = {{"gzip", ".gz", gzip_codec},
                                            {"zstd", ".zst", zstd_codec}};
 
@@ -63,9 +79,12 @@ static const char *charset_option(const Option *options) {
 }
 
 static Status read_mark(TextSource *source, Error *error) {
-  char start[4];
+  char start[SIGNATURE_SIZE];
   size_t size = 0;
   TRY(input_read(source->input, 0, start, sizeof start, &size, error));
+  for (size_t i = 0; i < COUNT_OF(signatures); i++)
+    if (slice_starts_with((Slice){start, size}, slice_of(signatures[i].bytes)))
+      source->binary = signatures[i].meaning;
   for (const Mark *mark = marks; mark < marks + COUNT_OF(marks) && !source->marked; mark++) {
     if (mark->size <= size && memcmp(start, mark->bytes, mark->size) == 0) {
       input_skip(source->input, mark->size);
@@ -106,6 +125,12 @@ Status text_source_open(TextSource *source, Node *node, Error *error) {
     input_park(source->input);
   return sources_add(&node->session->sources, slice_of(input_name(source->input)), "line",
                      &source->origin);
+}
+
+Status text_source_open_text(TextSource *source, Node *node, Error *error) {
+  TRY(text_source_open(source, node, error));
+  return source->binary ? FAIL(error, ERR_DATA, "%s %s", input_name(source->input), source->binary)
+                        : OK;
 }
 
 void text_source_free(TextSource *source) {

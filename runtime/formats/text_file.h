@@ -13,12 +13,15 @@ typedef struct TextSource {
   Origin origin;       /* add a line number to it */
   const char *charset; /* the one in effect; NULL for UTF-8 */
   bool marked;         /* the text began with a byte-order mark, which overrules `charset` */
+  const char *binary;  /* if it begins as a binary format does: which, and what to do */
 } TextSource;
 
 /* From `plan`. Uses the options `source` (one path, or a reader function) or `text`, `compression`
  * (by default what the path's extension says), `charset`, `parked` and `passBadBytes` (see
  * lenient_charset_decoder). Free it even on failure. */
 Status text_source_open(TextSource *source, Node *node, Error *error);
+/* The same, but fails on an archive, a database or the like, which no charset would make text. */
+Status text_source_open_text(TextSource *source, Node *node, Error *error);
 void text_source_free(TextSource *source);
 
 /* The first member of a text sink's state, so that the two hooks below can find it. */

@@ -46,7 +46,8 @@ void fault_explain(const Fault *fault, const Layout *layout, Error *error) {
 Status fault_fail(const Fault *fault, const Layout *layout, uint64_t line, Error *error) {
   static const char *const remedies[] = {
       [FLAW_UNCLOSED_QUOTE] = "Close it, set fieldDelimiter = \"\" if quotes are only text here",
-      [FLAW_STRAY_QUOTE] = "Double the inner quotes, set escape or fieldDelimiter = \"\"",
+      [FLAW_STRAY_QUOTE] =
+          "Double the inner quotes, check fieldSeparator, set escape or fieldDelimiter = \"\"",
       [FLAW_SURPLUS] =
           "Quote any cell that holds the separator, check fieldSeparator and skipCount",
       [FLAW_ENCODING] =

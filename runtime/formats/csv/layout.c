@@ -161,12 +161,15 @@ static void study_sample(Finder *finder, const Sample *sample, uint32_t header) 
   const Syntax *syntax = &layout->syntax;
   const SampleRow *first = &sample->rows[header];
   Unknowns unknown = finder->unknown;
-  layout->findings = (Findings){.spaces = unknown.separator && syntax->separator.bytes[0] == ' ',
-                                .padding = unknown.padding && syntax->padded,
-                                .escapes = unknown.escape && syntax->escape != NO_MARK,
-                                .odd_quote = unknown.quote && syntax->quote != '"',
-                                .has_one_column = unknown.separator && first->width == 1 &&
-                                                  holds_separators(sample)};
+  bool is_unsplit = first->width == 1 && holds_separators(sample);
+  layout->findings =
+      (Findings){.spaces = unknown.separator && syntax->separator.bytes[0] == ' ',
+                 .padding = unknown.padding && syntax->padded,
+                 .escapes = unknown.escape && syntax->escape != NO_MARK,
+                 .odd_quote = unknown.quote && syntax->quote != '"',
+                 .has_one_column = unknown.separator && is_unsplit,
+                 .has_other_separator = !unknown.separator && is_unsplit && layout->has_header &&
+                                        holds_usual_separator(first->text)};
   if (first->text.bytes + first->text.size < sample->text.bytes + sample->text.size)
     layout->line_end = line_end_after(first);
   layout->quotes_all = quotes_every_cell(sample, header);

@@ -13,6 +13,7 @@ typedef struct Findings {
   Error titles;                             /* quoted, for a notice */
   bool spaces, padding, escapes, odd_quote; /* these were detected, not given */
   bool has_one_column;                      /* though most rows hold a usual separator */
+  bool has_other_separator;                 /* than the one given, in the header and most rows */
   uint64_t second_header_line;              /* where a row looks like more of the header, or 0 */
 } Findings;
 

@@ -44,7 +44,10 @@ static Status tell_of_syntax(Node *node, const Layout *layout) {
       {found->odd_quote && layout->syntax.quote != NO_MARK,
        "apostrophes are read as quotes. Set fieldDelimiter to choose"},
       {found->has_one_column, "the first row has one cell, so each line is read as one. If it is a "
-                              "title, set skipCount"}};
+                              "title, set skipCount"},
+      {found->has_other_separator, "the header lacks the separator but holds another, so each line "
+                                   "is read as one cell. Set fieldSeparator to choose"},
+      {layout->columns.count == 0, "there is nothing in it, so the table is empty"}};
   for (size_t i = 0; i < COUNT_OF(notices); i++)
     if (notices[i].applies)
       TRY(node_notice(node, "%s: %s", input_name(layout->input), notices[i].text));
@@ -93,7 +96,7 @@ static Status add_fields(Node *node, DelimitedSource *source, Error *error) {
 Status reader_plan(Node *node, Error *error) {
   DelimitedSource *source = node->config;
   Layout *layout = &source->layout;
-  TRY(text_source_open(&source->file, node, error));
+  TRY(text_source_open_text(&source->file, node, error));
   TRY(layout_find(layout, source->file.input, &node->options, &node->arena, error));
   input_rest(layout->input);
   TRY(tell_of_syntax(node, layout));

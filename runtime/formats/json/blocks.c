@@ -42,7 +42,9 @@ static JsonPlace here(const JsonCutter *cutter) {
 }
 
 static Status fail_here(const JsonCutter *cutter, const char *problem, Error *error) {
-  return json_fail_at(cutter->input, here(cutter), problem, error);
+  Status status = json_fail_at(cutter->input, here(cutter), problem, error);
+  error_append(error, "%s", json_slip(ahead(cutter), 0));
+  return status;
 }
 
 static void drop_behind(JsonCutter *cutter) {
@@ -101,7 +103,10 @@ static Status skip_extent(JsonCutter *cutter, JsonExtent extent, Error *error) {
 static Status skip_value(JsonCutter *cutter, Error *error) {
   int next = 0;
   TRY(peek(cutter, &next, error));
-  if (next == ',' || (next | ' ') == '}')
+  if (next == ']')
+    return refuse_next(cutter, "a value is missing, or the comma before is one too many", error);
+  if (next == ',' || next == '}' || slice_starts_with(ahead(cutter), SLICE("//")) ||
+      slice_starts_with(ahead(cutter), SLICE("/*")))
     return refuse_next(cutter, "a value is missing", error);
   return skip_extent(cutter, (JsonExtent){0}, error);
 }
@@ -213,6 +218,9 @@ static Status finish(JsonCutter *cutter, Error *error) {
 Status json_cutter_start(JsonCutter *cutter, Slice path, bool lines_allowed, Error *error) {
   int next = 0;
   bool more = true;
+  TRY(peek(cutter, &next, error));
+  if (next == END_OF_TEXT)
+    return fail_here(cutter, "there is nothing in it; JSON with no records is []", error);
   TRY(follow_path(cutter, path, error));
   TRY(peek(cutter, &next, error));
   if (next == '[') {

@@ -49,3 +49,36 @@ size_t json_extent_scan(JsonExtent *extent, Slice text) {
   extent->escaped = escaped == text.size;
   return text.size;
 }
+
+static Slice after_spaces(Slice text) {
+  while (text.size > 0 && json_is_space(*text.bytes))
+    text = slice_after(text, 1);
+  return text;
+}
+
+const char *json_slip(Slice text, size_t offset) {
+  static const struct {
+    const char *start, *words;
+  } slips[] = {{"//", " (JSON has no comments)"},
+               {"/*", " (JSON has no comments)"},
+               {"#", " (JSON has no comments)"},
+               {"```", " (remove the Markdown fence around it)"},
+               {"'", " (JSON takes only double quotes)"},
+               {"NaN", " (JSON has no NaN: write null)"},
+               {"None", " (JSON has no None: write null)"},
+               {"Infinity", " (JSON has no infinity)"},
+               {"-Infinity", " (JSON has no infinity)"}};
+  /* The parser stops at the slip, or at the mark before it. */
+  while (offset > 0 && (json_is_space(text.bytes[offset - 1]) || text.bytes[offset - 1] == ','))
+    offset--;
+  text = after_spaces(slice_after(text, offset));
+  bool follows_comma = slice_starts_with(text, SLICE(","));
+  if (follows_comma || slice_starts_with(text, SLICE("{")))
+    text = after_spaces(slice_after(text, 1));
+  if (follows_comma && text.size > 0 && (*text.bytes == '}' || *text.bytes == ']'))
+    return " (JSON has no comma before a closing bracket)";
+  for (size_t i = 0; i < COUNT_OF(slips); i++)
+    if (slice_starts_with(text, slice_of(slips[i].start)))
+      return slips[i].words;
+  return "";
+}

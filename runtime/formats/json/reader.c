@@ -16,7 +16,7 @@ static Status plan(Node *node, Error *error) {
   reader->flatten = option_flag(&node->options, "flatten");
   reader->on_error = option_on_error(&node->options);
   reader->blocks = buffer_make(&node->host->memory);
-  TRY(text_source_open(&reader->source, node, error));
+  TRY(text_source_open_text(&reader->source, node, error));
   TRY(json_survey(node, error));
   if (option_flag(&node->options, "parked"))
     input_rest(reader->source.input);

@@ -1,5 +1,6 @@
 #include "formats/json/record.h"
 
+#include "formats/json/extent.h"
 #include "table/json_cell.h"
 
 #include <stdio.h>
@@ -127,7 +128,8 @@ static Status parse_object(RecordParser *parser, Slice text, Arena *scratch, Jso
       return status;
     problem = json_problem(parser->scanner.json, &parser->problem_offset);
   }
-  (void)snprintf(parser->problem, PROBLEM_SIZE, "%s", problem);
+  (void)snprintf(parser->problem, PROBLEM_SIZE, "%s%s", problem,
+                 json_slip(text, min_size(parser->problem_offset, text.size)));
   return ERR_DATA;
 }
 

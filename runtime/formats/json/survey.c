@@ -119,6 +119,8 @@ static Status start(Node *node, JsonCutter *cutter, Error *error) {
 static Status conclude(Node *node, const JsonSurvey *survey) {
   JsonReader *reader = node->config;
   const char *name = input_name(reader->source.input);
+  if (survey->records == 0 && reader->layout == LAYOUT_LINES)
+    return node_notice(node, "%s: there is nothing in it, so the table is empty", name);
   if (survey->records == 1 && survey->has_array && survey->cutter.depth == 0 &&
       !option_flag(&node->options, "lines"))
     return node_notice(node, "%s is one object, so one row; `path` reads an array inside it", name);
