@@ -31,6 +31,21 @@ describe("the command", function()
     write("stock.csv", STOCK)
   end)
 
+  it("spells an advised option as a flag, where there is no script", function()
+    write("old.csv", "name\nZo\235\n")
+    fails("limpa convert old.csv -", "that is --read charset=windows-1252")
+    prints("name\nZoë\n", "limpa convert old.csv - --read charset=windows-1252")
+    write("days.csv", "day\n03/04/2021\n")
+    write("rules.json", '{"rules": [{"column": "day", "action": "toDate"}]}')
+    fails("limpa clean days.csv --rules rules.json", "that is --read dateFormat=DD/MM/YYYY")
+    prints(
+      "day\n2021-04-03\n",
+      "limpa clean days.csv --rules rules.json --read dateFormat=DD/MM/YYYY"
+    )
+    fails("limpa convert stock.csv stock.out", "that is --write format=csv")
+    assert.is_nil(fails([[limpa -e 'dr.read("old.csv"):write "-"']]):find("--read", 1, true))
+  end)
+
   describe("with a script", function()
     it("passes on the arguments, those that look like its own too", function()
       write("a.lua", "print(arg[0], #arg, ...)")

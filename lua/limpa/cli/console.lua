@@ -3,7 +3,7 @@ local core = require "limpa.core"
 local plan = require "limpa.plan"
 local terminal = require "limpa.terminal"
 
-local console = { quiet = false }
+local console = { quiet = false, takes_flags = false }
 
 local progress -- the bar, where there is one
 
@@ -74,6 +74,28 @@ local function quoted_line(message)
   end
   file:close()
   return line and ("%5s | %s"):format(number, line)
+end
+
+local FLAG_FOR = {
+  charset = "--read",
+  compression = "--read",
+  dateFormat = "--read",
+  decimal = "--read",
+  format = "--read",
+  lines = "--read",
+  replaceWorkbook = "--write",
+}
+
+---How a command line gives the option that a message advises in Lua.
+---@param message string
+---@return string?
+function console.flag_advised(message)
+  for name, value in message:gmatch '(%a+) = "?([^"%s]+)' do
+    if FLAG_FOR[name] then
+      local flag = message:find "^write" and "--write" or FLAG_FOR[name]
+      return ("On the command line, that is %s %s=%s"):format(flag, name, value)
+    end
+  end
 end
 
 ---@param message string

@@ -75,6 +75,7 @@ end
 ---@return integer? status
 local function main(words)
   local request = parse(words)
+  console.takes_flags = request.command ~= nil or (request.file ~= nil and not request.is_script)
   console.quiet = request.quiet == true
   console.attach()
   set_globals(words, request.file_place or #words)
@@ -100,6 +101,10 @@ return function(words)
     return CLOSED_PIPE_STATUS
   elseif not terminal.stopped() then
     console.fail(tostring(result))
+    local advice = console.takes_flags and console.flag_advised(tostring(result))
+    if advice then
+      console.say(advice)
+    end
   end
   return 1
 end
