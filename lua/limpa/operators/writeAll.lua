@@ -14,7 +14,8 @@ local SHARES_FILES = { writeExcel = true, writeSQLite = true }
 local function identify(path)
   local name = path:find "^/" and "" or core.real_path "." or "."
   for part in path:gmatch "[^/]+" do
-    local longer = part == "." and name or name .. "/" .. part
+    local above = part == ".." and name:match "^(.*)/"
+    local longer = above or part == "." and name or name .. "/" .. part
     name = core.real_path(longer) or longer
   end
   return name
