@@ -147,6 +147,26 @@ describe("the command", function()
     )
   end)
 
+  it("takes digits for a name, and a repeated option for a list", function()
+    prints("", "limpa convert stock.csv a.db --write table=2024")
+    prints(STOCK, "limpa convert a.db --read table=2024")
+    prints("", "limpa convert stock.csv a.xlsx --write sheet=2024")
+    prints(STOCK, "limpa convert a.xlsx --read sheet=2024")
+    prints(STOCK, "limpa convert a.xlsx --read sheet=1")
+    fails("limpa convert a.xlsx --read sheet=2", "no worksheet 2")
+    prints(
+      "a,b\n00,00\n00,7\n",
+      "limpa convert - --read nullValues=n/a --read nullValues=007 --write nullValue=00",
+      "a,b\nn/a,007\n,7\n"
+    )
+    prints(
+      "qty,id\n2,1\n",
+      "limpa convert - --read selectedFields=qty --read selectedFields=id",
+      "id,qty\n1,2\n"
+    )
+    fails("limpa convert stock.csv --read header=false --read header=true", "header is given twice")
+  end)
+
   it("validates", function()
     local result = sh "limpa validate stock.csv --unique id --test 'qty > 0'"
     assert.equal(1, result.status)

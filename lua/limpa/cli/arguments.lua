@@ -119,16 +119,48 @@ local function value_of(text)
   return text == "\\t" and "\t" or text
 end
 
+-- The options of reading whose digits are a number. In any other they are text, as in `table=2024`.
+local NUMBERS = {
+  centuryStart = true,
+  headerRows = true,
+  parameters = true,
+  sheet = true,
+  skipAfterHeader = true,
+  skipCount = true,
+  skipFooter = true,
+}
+
+-- Those that take a list, which naming one again adds to.
+local LISTS = { dateFormat = true, nullValues = true, parameters = true, selectedFields = true }
+
+---@param name string
+---@param earlier any
+---@param value any
+---@return any[]
+local function extended(name, earlier, value)
+  local list = type(earlier) == "table" and earlier or { earlier }
+  if not LISTS[name] or type(value) == "table" then
+    plan.fail("the option %s is given twice; leave one out", name)
+  end
+  list[#list + 1] = value
+  return list
+end
+
 ---@param settings string[] each NAME=VALUE
+---@param numbers table<string, boolean>
 ---@return table
-local function as_options(settings)
+local function as_options(settings, numbers)
   local given = {}
   for _, setting in ipairs(settings) do
     local name, text = setting:match "^([%w_]+)=(.*)$"
     if not name then
       plan.fail("write the option %s as NAME=VALUE", options.describe(setting))
     end
-    given[name] = value_of(text)
+    local value = text:find "^%d+$" and not numbers[name] and text or value_of(text)
+    if given[name] ~= nil then
+      value = extended(name, given[name], value)
+    end
+    given[name] = value
   end
   return given
 end
@@ -149,7 +181,8 @@ function arguments.parse(words)
   local request = make_parser():parse(own)
   request.file, request.file_place, request.is_script =
     file, file and place, file and is_script(file)
-  request.read, request.write = as_options(request.read), as_options(request.write or {})
+  request.read = as_options(request.read, NUMBERS)
+  request.write = as_options(request.write or {}, {})
   return request
 end
 

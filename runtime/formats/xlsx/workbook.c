@@ -156,7 +156,8 @@ Status workbook_find_sheet(Workbook *workbook, const Option *wanted, const Sheet
   size_t count = BUFFER_COUNT(&workbook->sheets, Sheet);
   for (size_t i = 0; i < count; i++) {
     bool match = wanted->type == OPTION_NIL ? !sheets[i].hidden : wanted->integer == (int64_t)i + 1;
-    if (wanted->type == OPTION_STRING)
+    bool is_past_last = wanted->type != OPTION_NIL && wanted->integer > (int64_t)count;
+    if (wanted->type == OPTION_STRING || is_past_last) /* such a number can only be a name */
       TRY(sheet_names_match(&workbook->arena, wanted->text, slice_of(sheets[i].name), &match));
     *sheet = &sheets[i];
     if (match && sheets[i].part)
