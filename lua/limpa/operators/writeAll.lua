@@ -28,7 +28,7 @@ local function is_stream(path)
   return path == "-" or (path:find "^/dev/[^/]+$" or path:find "^/dev/fd/") ~= nil
 end
 
----@class limpa.Output
+---@class limpa.WantedOutput
 ---@field number integer
 ---@field path string
 ---@field writer string
@@ -36,7 +36,7 @@ end
 
 ---@param given any
 ---@param number integer
----@return limpa.Output
+---@return limpa.WantedOutput
 local function check_output(given, number)
   local where = "writeAll: output " .. number
   if type(given) ~= "table" or not core.is_dataset(given[1]) then
@@ -48,8 +48,8 @@ local function check_output(given, number)
 end
 
 ---The path as the first output to its file spells it, which is how writers find each other.
----@param output limpa.Output
----@param firsts table<string, limpa.Output> by file; it is added to
+---@param output limpa.WantedOutput
+---@param firsts table<string, limpa.WantedOutput> by file; it is added to
 ---@return string
 local function claim_file(output, firsts)
   local file = identify(output.path)
