@@ -23,6 +23,11 @@ local function proposals(data, method)
 end
 
 describe("clusterValues", function()
+  it("prefers, of spellings that are as common, one with no spaces around it", function()
+    local data = column("  john SMITH", 2, "John Smith", 2)
+    assert.same({ ["  john SMITH"] = "John Smith" }, proposals(data))
+  end)
+
   it("keeps apart amounts, fractions and units that differ only in a sign", function()
     local values = { "5", "£5", "¥5", "5½", "12", "1/2", "1:2", "m²", "m³" }
     assert.same({}, proposals(dr.fromColumns { v = values }))

@@ -17,7 +17,9 @@ local function build(data, given)
     { "remapFields", { rename = { [field] = "value" } } },
     { "group", { groupKeys = "value", aggregations = "count(value) as count" } },
     { "filterRows", { predicate = "count > 0" } },
-    { "sort", { sortKeys = "count desc" } },
+    { "deriveFields", { derivedFields = "length(value) - length(trim(value)) as padding" } },
+    { "sort", { sortKeys = { "count desc", "padding" } } },
+    { "removeFields", { fieldNames = "padding" } },
   })
   local led = plan.once(plan.node("cluster_values", given, { counted }))
   local varied = clusters.with_company(led, "leader", step)

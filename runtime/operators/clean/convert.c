@@ -26,7 +26,8 @@ typedef struct State {
 static const char *const ACTIONS[] = {"toNumber", "toDate", "toBoolean", NULL};
 static const Target TARGETS[] = {
     {KIND_NUMBER, "is not one plain number", "mend it, list it in nullValues if it means missing"},
-    {KIND_DATE, "is not a valid date", "mend it, list its pattern in dateFormat"},
+    {KIND_DATE, "is not a valid date",
+     "mend it, list its pattern or \"excel\" or \"epoch\" in dateFormat"},
     {KIND_BOOLEAN, "is not true or false, yes or no, 1 or 0", "recode it"}};
 
 /* --- Planning --- */
