@@ -1,5 +1,4 @@
-/* Where a step keeps what must outlive its tasks: an arena for each worker, so none needs a turn.
- */
+/* Where a step keeps what must outlive its tasks: an arena per worker, so none needs a turn. */
 #ifndef LIMPA_ENGINE_HOMES_H
 #define LIMPA_ENGINE_HOMES_H
 

@@ -7,11 +7,10 @@
 typedef __int128 Wide;
 typedef unsigned __int128 UnsignedWide;
 
-enum {
-  MAX_WIDE_POWER = 38,
-  SAFE_EXPONENT =
-      280 /* up to this either way, any 64-bit digits stay within the range of doubles */
-};
+enum { MAX_WIDE_POWER = 38 };
+
+/* Up to this either way, any 64-bit digits stay within the range of doubles. */
+enum { SAFE_EXPONENT = 280 };
 
 static inline Wide wide_power_of_ten(int64_t exponent) {
   return exponent < 20 ? (Wide)POWERS_OF_TEN[exponent]

@@ -47,8 +47,7 @@ static inline bool find_row(Matching *matching) {
   return matching->row < matching->count;
 }
 
-/* Copies the results of the next piece, at most `room`, to the task's room, and lists their rows.
- */
+/* Copies the results of the next piece, at most `room`, to task->room, and lists their rows. */
 static Status take_results(Task *task, Matching *matching, uint32_t room, uint32_t *rows,
                            uint32_t *count) {
   Rejoin *rejoin = matching->rejoin;

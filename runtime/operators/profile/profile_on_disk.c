@@ -14,7 +14,6 @@ typedef struct State {
   Slips quantities; /* grouped by column */
   RowCounter rows;
   uint64_t doubt_row; /* of the column being examined */
-
 } State;
 
 /* --- Counting --- */
@@ -97,8 +96,7 @@ static Status keep_cells(Portrait *portrait, Arena *arena) {
   return keep_cell(&dirt->doubtful, arena);
 }
 
-/* Moves the cells that a portrait has taken out of the task's scratch, and drops those of before.
- */
+/* Moves the cells that a portrait has taken out of the task's scratch, and drops the old. */
 static Status renew_texts(Portrait *portrait, Memory *memory) {
   Arena fresh = arena_make(memory);
   Status status = keep_cells(portrait, &fresh);
