@@ -170,13 +170,26 @@ Status output_write(Output *output, Slice bytes, Error *error) {
 }
 /* NOLINTEND(misc-no-recursion) */
 
+static void free_workspace(Output *output) {
+  if (output->codec)
+    output->codec->stop(output->state);
+  memory_free(output->memory, output->state);
+  output->state = NULL;
+  output->codec = NULL;
+  buffer_free(&output->pending);
+  buffer_free(&output->encoded);
+}
+
 Status output_finish(Output *output, Error *error) {
-  for (; output->next; output = output->next)
+  for (; output->next; output = output->next) {
     TRY(encode(output, SLICE(""), true, error));
+    free_workspace(output);
+  }
   const FileSystem *files = output->files;
   if (!files)
     return OK;
   TRY(flush(output, error));
+  free_workspace(output);
   return check(output, files->finish(files->context, output->draft, output->written), error);
 }
 
@@ -190,13 +203,9 @@ Status output_commit(Output *output, Error *error) {
 void output_free(Output *output) {
   while (output) {
     Output *next = output->next;
-    if (output->codec)
-      output->codec->stop(output->state);
+    free_workspace(output);
     if (output->files)
       output->files->end(output->files->context, output->draft);
-    buffer_free(&output->pending);
-    buffer_free(&output->encoded);
-    memory_free(output->memory, output->state);
     memory_free(output->memory, output->draft);
     memory_free(output->memory, output);
     output = next;

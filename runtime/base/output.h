@@ -35,7 +35,8 @@ bool output_is_stream(const Output *output);
 /* Small writes are gathered. Gives ERR_CLOSED_PIPE once a pipe's reader has gone. */
 Status output_write(Output *output, Slice bytes, Error *error);
 
-/* Does all that is slow or likely to fail: ends the codecs, flushes, and syncs if need be. */
+/* Does all that is slow or likely to fail: ends the codecs, flushes, and syncs if need be.
+ * It then takes no more writes, and holds little memory. */
 Status output_finish(Output *output, Error *error);
 
 /* Makes a finished output appear. */

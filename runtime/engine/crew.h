@@ -1,8 +1,8 @@
 /* The threads of a run, and the tasks that they carry out. For the engine alone.
  *
- * A crew works on one leg at a time. Tasks
- * are numbered as they are claimed, on and on through all legs, and a task only ever waits for
- * those with lower numbers. So there is no deadlock, and the first error is always the same one. */
+ * A crew works on one leg at a time. Tasks are numbered as they are claimed, on and on through all
+ * legs, and a task only ever waits for those with lower numbers. So there is no deadlock, and the
+ * first error is always the same one. */
 #ifndef LIMPA_ENGINE_CREW_H
 #define LIMPA_ENGINE_CREW_H
 
@@ -13,6 +13,8 @@
 struct StepPrivate {
   size_t place; /* in the run's list of steps */
   unsigned uses;
+  uint32_t last_root; /* the number of the last that depends on it */
+  bool is_root;
   const Operator *op; /* the node's, or its fallback */
   bool prepared;
   bool has_begun;     /* its output has begun to flow before */

@@ -14,7 +14,7 @@ struct Run {
   Crew crew;
   Steps steps;
   Flows flows;
-  uint32_t next_root;
+  uint32_t first_root, next_root; /* those between are under way */
   bool in_leg, committed;
   unsigned legs;
   const char *pass_label;
@@ -61,10 +61,12 @@ static bool next_root_may_join(const Run *run) {
 }
 
 static Status start_roots(Run *run, Leg *leg, Error *error) {
-  size_t room = run->crew.session->host.memory.limit / MEMORY_PER_ROOT, started = 0;
+  size_t room = run->crew.session->host.memory.limit / MEMORY_PER_ROOT;
+  steps_retire(&run->steps, run->first_root, run->next_root);
+  run->first_root = run->next_root;
   do
     TRY(flows_start(&run->flows, run->steps.roots[run->next_root++], leg, error));
-  while (++started < room && leg->tasks == 0 && next_root_may_join(run));
+  while (run->next_root - run->first_root < room && leg->tasks == 0 && next_root_may_join(run));
   return OK;
 }
 

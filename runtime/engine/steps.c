@@ -66,6 +66,7 @@ static void pass_needs_upstream(const Step *step) {
     Step *input = step->inputs[i];
     input->reread |= ++input->own->uses > 1 || reads_twice || (step->reread && i < node->streams);
     input->audits |= step->audits | node->audits;
+    input->own->last_root = (uint32_t)max_size(input->own->last_root, step->own->last_root);
   }
 }
 
@@ -77,6 +78,8 @@ static Status add_roots(Steps *steps, struct Run *run, const Crew *crew, Node *c
     TRY(add_steps(steps, run, crew, roots[i]));
     Step *root = steps->roots[i] = roots[i]->visit;
     root->reread |= ++root->own->uses > 1;
+    root->own->is_root = true;
+    root->own->last_root = i;
   }
   return OK;
 }
@@ -134,6 +137,17 @@ static void close_step(Step *step) {
   if (step->own->op->close)
     step->own->op->close(step);
   arena_free(&step->arena);
+}
+
+void steps_retire(Steps *steps, uint32_t first_root, uint32_t end_root) {
+  for (size_t place = steps_count(steps); place-- > 0;) {
+    Step *step = steps_items(steps)[place];
+    const struct StepPrivate *own = step->own;
+    if (own->is_root || own->last_root < first_root || own->last_root >= end_root)
+      continue;
+    close_step(step);
+    memset(step->state, 0, own->op->state_size);
+  }
 }
 
 Status steps_fall_back(Steps *steps, Step *step) {

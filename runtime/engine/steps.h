@@ -15,6 +15,10 @@ typedef struct Steps {
 Status steps_init(Steps *steps, struct Run *run, const Crew *crew, Node *const *roots,
                   uint32_t count);
 
+/* Once these roots have ended, frees the state of the steps that no later one needs. Their counts,
+ * journals and results stay. */
+void steps_retire(Steps *steps, uint32_t first_root, uint32_t end_root);
+
 /* Drops all that the step has done, and makes its operator its node's fallback. The counts and
  * journals of a whole flow stay, as other steps may be reading them. */
 Status steps_fall_back(Steps *steps, Step *step);

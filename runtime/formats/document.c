@@ -3,9 +3,9 @@
 
 static Status prepare(Step *step, Error *error) {
   TRY(text_sink_open(step, false, error));
-  Output *output = ((TextSink *)step->state)->output;
-  TRY(output_write(output, option_get(&step->node->options, "content")->text, error));
-  return output_finish(output, error);
+  TextSink *sink = step->state;
+  TRY(output_write(sink->output, option_get(&step->node->options, "content")->text, error));
+  return text_sink_finish(sink, error);
 }
 
 const Operator write_document_operator = {

@@ -211,6 +211,17 @@ Status text_sink_write(Task *task, Slice text) {
   return OK;
 }
 
+static void free_workspace(TextSink *sink) {
+  text_source_free(&sink->existing);
+  for (size_t i = 0; i < MAX_THREADS; i++)
+    buffer_free(&sink->pieces[i]);
+}
+
+Status text_sink_finish(TextSink *sink, Error *error) {
+  free_workspace(sink);
+  return output_finish(sink->output, error);
+}
+
 Status text_sink_commit(Step *step, Error *error) {
   return output_commit(((TextSink *)step->state)->output, error);
 }
@@ -218,7 +229,5 @@ Status text_sink_commit(Step *step, Error *error) {
 void text_sink_close(Step *step) {
   TextSink *sink = step->state;
   output_free(sink->output);
-  text_source_free(&sink->existing);
-  for (size_t i = 0; i < MAX_THREADS; i++)
-    buffer_free(&sink->pieces[i]);
+  free_workspace(sink);
 }

@@ -36,7 +36,7 @@ typedef struct TextSink {
 
 /* From `prepare`. Uses the options `target` (without one, the text goes to step->result), `mode`,
  * `compression` and `charset`. A new file gets a byte-order mark if `marked` and its charset has
- * one. Then write any header with output_write, pass the rows, and call output_finish. */
+ * one. Then write any header with output_write, pass the rows, and call text_sink_finish. */
 Status text_sink_open(Step *step, bool marked, Error *error);
 
 /* Ends the last line of a file that is appended to, if it is unfinished. */
@@ -47,6 +47,9 @@ Buffer *text_sink_buffer(Task *task);
 
 /* Writes in the order of the rows. Call it for every batch, even with no text. */
 Status text_sink_write(Task *task, Slice text);
+
+/* Ends the text. The sink may wait for many others to be written, so it gives its memory back. */
+Status text_sink_finish(TextSink *sink, Error *error);
 
 /* The operator's `commit` and `close`. */
 Status text_sink_commit(Step *step, Error *error);

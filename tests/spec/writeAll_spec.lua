@@ -207,6 +207,23 @@ describe("writeAll", function()
     assert(result.stdout == "a\n" .. ("2\n"):rep(5e4) .. "a\n" .. ("1\n"):rep(5e4))
   end)
 
+  it("holds no memory for the outputs that it has finished", function()
+    local data, folder = dr.read(support.file("in.csv", numbers(2e4))), support.folder()
+    local outputs, extensions = {}, { "csv", "json", "csv.gz", "lua" }
+    for i = 1, 120 do
+      local part = data:limitRows({ skip = i }):removeDuplicates()
+      outputs[i] = { part, ("%s/%d.%s"):format(folder, i, extensions[i % 4 + 1]) }
+    end
+    dr.configure { memoryLimit = "16MB", tempDirectory = folder .. "/none" }
+    finally(function()
+      dr.configure { memoryLimit = "1GB", tempDirectory = "" }
+    end)
+    support.withSettings({ batchBytes = 8192 }, function()
+      dr.writeAll(outputs)
+    end)
+    assert.equal(2e4 - 118, dr.read(folder .. "/118.csv.gz"):count())
+  end)
+
   it("lets some outputs spill while others go on", function()
     local data = dr.read(support.file("in.csv", numbers(6e5)))
     local once = data:removeDuplicates()

@@ -197,7 +197,7 @@ static Status finish(Step *step, Error *error) {
   out->size = 0;
   TRY(quote_bare_rows(&writer->style, buffer_slice(&writer->bare_rows), out));
   TRY(output_write(writer->sink.output, buffer_slice(out), error));
-  return output_finish(writer->sink.output, error);
+  return text_sink_finish(&writer->sink, error);
 }
 
 /* --- The operator --- */

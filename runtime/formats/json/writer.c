@@ -221,7 +221,7 @@ static Status prepare(Step *step, Error *error) {
   if (!((const JsonWriter *)step->config)->lines)
     TRY(output_write(writing->sink.output, writing->has_rows ? SLICE("\n]\n") : SLICE("]\n"),
                      error));
-  return output_finish(writing->sink.output, error);
+  return text_sink_finish(&writing->sink, error);
 }
 
 const Operator write_json_operator = {

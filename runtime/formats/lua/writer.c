@@ -154,7 +154,7 @@ static Status prepare(Step *step, Error *error) {
   }
   TRY(output_write(output, part_end(writing), error));
   TRY(output_write(output, SLICE("return rows\n"), error));
-  return output_finish(output, error);
+  return text_sink_finish(&writing->sink, error);
 }
 
 static void close_writing(Step *step) {
