@@ -112,7 +112,8 @@ Status input_decode(Input **input, const Codec *codec, const char *variant, Erro
   Input *source = *input, *made = input_new(source->host, INPUT_DECODED, source->name);
   if (!made)
     return ERR_MEMORY;
-  made->source = input_retain(source);
+  made->source = source;
+  atomic_fetch_add(&source->references, 1);
   made->codec = codec;
   (void)snprintf(made->variant, sizeof made->variant, "%s", variant);
   TRY(deliver(start_decoding(made, error), made, input));
@@ -164,11 +165,6 @@ void input_close(Input *input) {
       close_file(input);
     lock_release(&input->lock);
   }
-}
-
-Input *input_retain(Input *input) {
-  atomic_fetch_add(&input->references, 1);
-  return input;
 }
 
 void input_release(Input *input) {

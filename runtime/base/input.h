@@ -41,8 +41,7 @@ void input_rest(Input *input);
 /* Gives up the file and the memory for good; later reads fail. Safe while others read. */
 void input_close(Input *input);
 
-/* An Input starts with one reference. Releasing NULL does nothing. */
-Input *input_retain(Input *input);
+/* Releasing NULL does nothing. */
 void input_release(Input *input);
 
 /* The path as it was given, or "standard input". */
