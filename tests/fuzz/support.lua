@@ -31,7 +31,8 @@ function support.try(body, ...)
   if ok then
     return result
   end
-  local is_accident = result:find "^limpa/[%w/_]+%.lua:%d+:" or result:find "bad argument #"
+  local message = result:gsub("^%S+:%d+: ", "") -- further on it may quote the input
+  local is_accident = result:find "^limpa/[%w/_]+%.lua:%d+:" or message:find "^bad argument #"
   assert(not is_accident, result)
   return nil, result
 end
