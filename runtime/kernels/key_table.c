@@ -277,19 +277,29 @@ static size_t most_slots_used(Slots slots) {
   return min_size(slots.mask >> CACHED_BITS == 0 ? slots.mask / 4 : slots.mask / 4 * 3, MAX_KEYS);
 }
 
+/* Adds keys from `row` on while they belong in the array, and gives the first row that does not.
+ * `ids` holds their places at first. */
+static inline uint32_t add_numerals(KeyTable *table, uint32_t size, uint32_t *ids, uint32_t count,
+                                    uint32_t row) {
+  uint32_t *array = BUFFER_ITEMS(&table->numerals, uint32_t), *entry, known = table->count;
+  for (; row < count && (entry = in_array(array, size, ids, count, row)); row++) {
+    if (*entry == 0)
+      *entry = ++known;
+    ids[row] = *entry - 1;
+  }
+  table->count = known;
+  return row;
+}
+
 /* Adds keys from *next on, until they end or the slots are full enough. */
 static Status add_while_room(KeyTable *table, Keys keys, uint32_t *ids, uint32_t *next) {
   Slots slots = slots_of(table);
-  uint32_t row = *next, *array = BUFFER_ITEMS(&table->numerals, uint32_t);
+  uint32_t row = *next;
   uint32_t array_size = find_places(table, keys.words + row, keys.count - row, ids + row);
   for (size_t room = most_slots_used(slots); row < keys.count; row++) {
-    uint32_t *entry = in_array(array, array_size, ids, keys.count, row);
-    if (entry) {
-      if (*entry == 0)
-        *entry = ++table->count;
-      ids[row] = *entry - 1;
-      continue;
-    }
+    if (array_size > 0 &&
+        (row = add_numerals(table, array_size, ids, keys.count, row)) == keys.count)
+      break;
     look_ahead(table, slots, &keys, row);
     KeySlot *slot = probe(table, slots, &keys, row);
     uint32_t number =

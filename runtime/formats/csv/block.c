@@ -115,11 +115,13 @@ static Status pass_inner_line_end(Block *block, const Records *found, size_t pla
 static Status pass_found_lines(Block *block, const Records *found) {
   size_t from = found->starts[0], to = found->starts[(size_t)found->count * found->width];
   uint32_t passed = 0;
-  for (size_t at = from; found->has_inner_line_ends && at < to; at += 64) {
-    uint64_t bits = found->inner_line_ends[(at - from) / 64];
-    for (bits &= to - at < 64 ? (1ULL << (to - at)) - 1 : ~0ULL; bits; bits &= bits - 1)
-      TRY(pass_inner_line_end(block, found, at + (size_t)__builtin_ctzll(bits), &passed));
-  }
+  const uint64_t *words = found->inner_line_ends;
+  size_t size = found->has_inner_line_ends ? to - from : 0;
+  for (size_t word = 0, end = parts_for(size, 64); word < end; word++)
+    for (uint64_t bits = words[word]; bits; bits &= bits - 1) {
+      size_t place = 64 * word + (size_t)__builtin_ctzll(bits);
+      TRY(place < size ? pass_inner_line_end(block, found, from + place, &passed) : OK);
+    }
   return pass_lines(block, found->count - passed, block->records.count + found->count);
 }
 
