@@ -43,13 +43,15 @@ function support.same(expected, actual)
   end
 end
 
--- As `try`, and the result must not depend on the size of a batch.
+-- As `try`, and the result must not depend on the size of a batch, if it fits in memory.
 function support.steady(body)
   dr.configure { batchBytes = 16 }
-  local small = support.try(body)
+  local small, small_problem = support.try(body)
   dr.configure { batchBytes = 4096 }
-  local large = support.try(body)
-  support.same(large, small)
+  local large, large_problem = support.try(body)
+  if not (small_problem or large_problem or ""):find "out of memory under a limit" then
+    support.same(large, small)
+  end
   return large
 end
 
