@@ -268,6 +268,14 @@ describe("under a memory limit,", function()
       end)
     end)
 
+    it("goes through one huge key of two columns", function()
+      spills(function()
+        local left = support.csv "skew,n,two\nthe usual one,1,2\nnone,2,2\n"
+        local right = data():deriveFields { derivedFields = "2 as two" }
+        return left:join(right, { joinKeys = { "two", "skew" } })
+      end)
+    end)
+
     it("crosses", function()
       spills(function()
         return support.csv("n\n1\n2\n"):join(data(), { joinMode = "CROSS" })

@@ -164,6 +164,19 @@ static const uint32_t *deal_rows(const Division *division, const Batch *batch, c
   return rows;
 }
 
+static Status keep_first_keys(Task *task, Partitions *partitions, const Keys *keys,
+                              const uint32_t *rows, const uint32_t *ends) {
+  bool *is_known = partitions->has_first_key[task->input];
+  TRY(turn_take(task, &partitions->naming));
+  for (uint32_t i = 0, start = 0; i < PARTITIONS; start = ends[i++])
+    if (!is_known[i] && ends[i] > start) {
+      TRY(keep_key(keys, rows[start], partitions->texts, &partitions->first_keys[i]));
+      is_known[i] = true;
+    }
+  turn_give(task, &partitions->naming);
+  return OK;
+}
+
 /* Packs the batch, and says where in it each partition's rows end. */
 static Status pack_shares(Task *task, Batch *batch, const uint32_t *ends,
                           const char *limits[PARTITIONS + 1]) {
@@ -186,15 +199,15 @@ Status task_partition(Task *task, Partitions *partitions, Batch *batch) {
   TRY(make_origins_rise(task, partitions, batch));
   TRY(keys_encode(partitions->division->keys[task->input], batch, task->room, &keys));
   const uint32_t *rows = deal_rows(partitions->division, batch, &keys, ends);
+  /* Packing overwrites the room, where the keys' texts may be. */
+  TRY(rows ? keep_first_keys(task, partitions, &keys, rows, ends) : ERR_MEMORY);
   if (is_narrowed(partitions, task->input))
     TRY(batch_project(batch, partitions->kept.items, partitions->kept.count));
-  TRY(rows ? batch_select(batch, rows, batch->count) : ERR_MEMORY);
+  TRY(batch_select(batch, rows, batch->count));
   TRY(pack_shares(task, batch, ends, limits));
   TRY(turn_take(task, &partitions->storing));
   for (uint32_t i = 0, start = 0; i < PARTITIONS; start = ends[i++]) {
     Store *store = &partitions->rows[task->input][i];
-    if (store->rows == 0 && ends[i] > start)
-      TRY(keep_key(&keys, rows[start], partitions->texts, &partitions->first_keys[i]));
     Slice share = {limits[i], (size_t)(limits[i + 1] - limits[i])};
     TRY(store_append_rows(store, share, ends[i] - start, task->error));
   }

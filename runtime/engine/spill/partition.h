@@ -19,11 +19,12 @@ typedef struct Partitions {
   Store rows[2][PARTITIONS]; /* by input */
   /* The first key of the last input in each: if one key is huge, probably that one. */
   LoneKey first_keys[PARTITIONS];
+  bool has_first_key[2][PARTITIONS];
   Arena *texts; /* of those keys */
   SpillFile file, real_origins;
   Origin last_origin;
   uint64_t unnumbered; /* rows that kept their origins */
-  Turn numbering, storing;
+  Turn numbering, naming, storing;
 } Partitions;
 
 Status partitions_init(Partitions *partitions, Step *step, Columns kept, Error *error);
