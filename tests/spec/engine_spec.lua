@@ -142,11 +142,10 @@ describe("a run", function()
   end)
 
   it("stops on a signal while it waits for standard input", function()
-    local script = support.file(
-      "script.lua",
-      [[dr.configure{threads = 4}
+    local code = [[dr.configure{threads = %d}
       xpcall(function() return #dr.read "-" end, function(problem) io.stderr:write(problem) end)]]
-    )
+    -- ThreadSanitizer holds a signal back from a thread that waits for a lock.
+    local script = support.file("script.lua", code:format(support.sanitized and 1 or 4))
     for _, bytes in ipairs { 10, 3e6 } do -- while planning, and while running
       local command = "mkfifo pipe; %s %s <pipe & exec 3>pipe; yes a,b | head -c %d >&3; "
         .. "sleep 0.5; kill $!; wait $!"

@@ -3,10 +3,10 @@
 local support = require "support"
 
 -- Sanitizers reserve more addresses than any cap allows, and are many times slower.
-local sanitized = support.read(support.build .. "/CMakeCache.txt"):find "LIMPA_SANITIZE:STRING=%a"
+local sanitized = support.sanitized
 
 local PRELUDE = [[
-dr.configure{threads = 2, memoryLimit = "1500MB", onNotice = function() end}
+dr.configure{threads = 2, memoryLimit = "2000MB", onNotice = function() end}
 local function csv(text) return dr.readDelimitedText{text = text} end
 local one = csv "a\n1\n"
 local function list(count, format)

@@ -64,6 +64,8 @@ function support.read(path)
   return content
 end
 
+support.sanitized = support.read(support.build .. "/CMakeCache.txt"):find "LIMPA_SANITIZE:STRING=%a"
+
 -- The path of `name` in a new folder. The file is made only if `content` is given.
 function support.file(name, content)
   local path = support.folder() .. "/" .. name
