@@ -69,7 +69,8 @@ describe("a run in steps", function()
 
   it("goes on from where a join has paused", function()
     support.eachSetting(function()
-      local paired = dr.join(numbers(300), numbers(3000), { joinKeys = "n" }):addSequence { field = "i" }
+      local paired = dr.join(numbers(300), numbers(3000), { joinKeys = "n" })
+        :addSequence { field = "i" }
       local run = paired:start()
       repeat
       until run:step(0)

@@ -45,11 +45,10 @@ function lift.may_read(root, names)
     local is_unknown = root.kind == "lua" or root.name:find(BEYOND_ASCII) or names[BEYOND_ASCII]
     return is_unknown ~= nil or names[root.name:lower()] ~= nil
   end
-  for _, parts in ipairs {
-    root,
-    root.over and root.over.partitionBy,
-    root.over and root.over.orderBy,
-  } do
+  local over = root.over or {}
+  ---@type table[][]
+  local lists = { root, over.partitionBy or {}, over.orderBy or {} }
+  for _, parts in ipairs(lists) do
     for _, part in ipairs(parts) do
       if lift.may_read(part.tree or part, names) then
         return true
