@@ -181,6 +181,7 @@ function figures.steps()
       dr.configure { threads = threads }
       for _ = 1, RUNS do
         collectgarbage()
+        assert(("x"):rep(1e4)) -- the next large block pays for malloc's tidying of what was freed
         time_steps(read, times)
       end
       report_steps("`step(2)`: read, dedupe, sort 1,000,000 rows, threads = " .. threads, times)
