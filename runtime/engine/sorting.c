@@ -6,8 +6,8 @@ Status task_add_entries(Task *task, Sorting *sorting, const SortEntry *entries, 
   Sorter *sorter = &sorting->sorter;
   TRY(turn_take(task, &sorting->adding));
   uint32_t first = sorter->count;
-  TRY(sorter_extend(sorter, count, sorting->homes ? task_home(task, sorting->homes) : NULL,
-                    task->error));
+  Arena *home = sorting->homes ? task_home(task, sorting->homes) : &sorter->arena;
+  TRY(sorter_extend(sorter, count, home, task->error));
   for (uint32_t i = 0; i < count; i++)
     *sorter_entry(sorter, first + i) = entries[i];
   turn_give(task, &sorting->adding);

@@ -126,6 +126,7 @@ static Status plain_view(const KeyLayout *layout, Batch *batch, Batch *view) {
   return OK;
 }
 
+/* Keys are padded, so this needs none of the branches that text_is_ascii has. */
 static inline bool is_short_ascii(Slice text) {
   uint64_t high = truth_bits((Truths16)load16(text.bytes) < 0) |
                   (uint64_t)truth_bits((Truths16)load16(text.bytes + 16) < 0) << 16;

@@ -193,7 +193,7 @@ Status sorter_extend(Sorter *sorter, uint64_t count, Arena *home, Error *error) 
   if (count > MOST_ENTRIES - sorter->count)
     return FAIL(error, ERR_DATA, "more than %u rows cannot be sorted at once", MOST_ENTRIES);
   while (BUFFER_COUNT(&sorter->pages, SortEntry *) * SORT_PAGE < sorter->count + count) {
-    void *page = ARENA_ARRAY(home ? home : &sorter->arena, SortEntry, SORT_PAGE);
+    void *page = ARENA_ARRAY(home, SortEntry, SORT_PAGE);
     TRY(page ? buffer_append(&sorter->pages, (const void *)&page, sizeof page) : ERR_MEMORY);
   }
   sorter->count += (uint32_t)count;

@@ -38,9 +38,8 @@ Sorter sorter_make(Host *host);
 /* Frees the entries; the sorter can be used again. A zeroed sorter may be freed. */
 void sorter_free(Sorter *sorter);
 
-/* Adds room for `count` entries, which the caller fills in. Keys' tails must outlive the sorter.
- *
- * New pages come from `home`, unless that is NULL. */
+/* Adds room for `count` entries, which the caller fills in. New pages come from `home`, the
+ * sorter's own arena or one that outlives it, as the keys' tails must. */
 Status sorter_extend(Sorter *sorter, uint64_t count, Arena *home, Error *error);
 
 static inline SortEntry *sorter_entry(const Sorter *sorter, uint32_t position) {

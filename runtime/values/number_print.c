@@ -131,16 +131,14 @@ static inline uint64_t nonzero_digits(uint64_t word) {
 /* Writes a fraction of WIDEST_FRACTION digits, less the zeros at its end. */
 static size_t print_fraction(uint64_t fraction, char *to) {
   uint64_t head = fraction / 1000;
-  uint64_t first = eight_digits_of(head / EIGHT_DIGITS),
-           second = eight_digits_of(head % EIGHT_DIGITS);
+  uint64_t first = eight_digits_of(head / EIGHT_DIGITS);
+  uint64_t second = eight_digits_of(head % EIGHT_DIGITS);
   uint64_t third = eight_digits_of(fraction % 1000) >> 40;
   store_digits(to, first);
   store_digits(to + 8, second);
   store_digits(to + 16, third);
-  return (size_t)(63 - __builtin_clzll((nonzero_digits(first) | nonzero_digits(second) << 8 |
-                                        nonzero_digits(third) << 16)
-                                           << 1 |
-                                       1));
+  uint64_t used = nonzero_digits(first) | nonzero_digits(second) << 8 | nonzero_digits(third) << 16;
+  return (size_t)(63 - __builtin_clzll(used << 1 | 1));
 }
 
 static size_t print_decimal(Decimal decimal, char *to) {

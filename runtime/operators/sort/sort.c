@@ -155,7 +155,7 @@ static Status prepare(Step *step, Error *error) {
     return start_reading(step, state);
   case ENTER_BEST:
     key_table_free(&state->group_ids);
-    TRY(sorter_extend(rows, state->best.count, NULL, error));
+    TRY(sorter_extend(rows, state->best.count, &rows->arena, error));
     return step_tasks(step, state->best.count > 0 ? sorter_pages(rows) : 0, enter_best);
   case DEAL_GROUPS:
     return step_deal_entries(step, &state->groups, groups->count * sizeof(OrderKey), deal_groups);
